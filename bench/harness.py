@@ -80,8 +80,10 @@ class Bench:
         """Runs a command once. Raises if it fails."""
         return measure.measure(command, self.scratch)
 
-    def compare(self, contenders: Sequence[Contender], *, warm_up: bool = True) -> dict[str, Measurement]:
-        return measure.compare(contenders, self.repeats, warm_up, self.scratch)
+    def compare(
+        self, contenders: Sequence[Contender], warm_up: bool = True, repeats: int = 0
+    ) -> dict[str, Measurement]:
+        return measure.compare(contenders, repeats or self.repeats, warm_up, self.scratch)
 
     @cached_property
     def session(self) -> Any:

@@ -24,6 +24,11 @@ class Measurement:
     def peak_mib(self) -> float:
         return self.peak_bytes / 2**20
 
+    def then(self, later: "Measurement") -> "Measurement":
+        """Both, one after the other."""
+        peak = max(self.peak_bytes, later.peak_bytes)
+        return Measurement(self.seconds + later.seconds, self.cpu_seconds + later.cpu_seconds, peak)
+
 
 @dataclass(frozen=True)
 class Contender:
@@ -32,7 +37,7 @@ class Contender:
     before: Callable[[], object] | None = None  # Runs before each run, untimed.
     verify: Callable[[Measurement], object] | None = None  # Runs after each run, untimed. Raises if the rows are wrong.
     self_timed: bool = False  # Its last line of output is the seconds that count, which leaves its preparation out.
-    slow: bool = False  # It runs once, after the others have warmed the server up.
+    slow: bool = False  # It has no warm-up run. Of several slow ones, only the fastest goes on after the first round.
 
 
 def measure(command: Command, cwd: Path | None = None) -> Measurement:
@@ -48,14 +53,15 @@ def measure(command: Command, cwd: Path | None = None) -> Measurement:
 
 def compare(contenders: Sequence[Contender], repeats: int, warm_up: bool, cwd: Path) -> dict[str, Measurement]:
     """Each contender's medians. The order turns round each round, so that a drifting server favours nobody."""
-    quick = [contender for contender in contenders if not contender.slow]
-    if warm_up:
-        for contender in quick:
+    for contender in contenders:
+        if warm_up and not contender.slow:
             _run(contender, cwd)
-    runs: dict[str, list[Measurement]] = {contender.name: [] for contender in contenders}
-    for round_number in range(repeats):
-        entrants = list(contenders) if round_number == repeats // 2 else quick
-        for contender in entrants if round_number % 2 == 0 else reversed(entrants):
+    runs = {contender.name: [_run(contender, cwd)] for contender in contenders}
+    beaten = sorted((each for each in contenders if each.slow), key=lambda each: runs[each.name][0].seconds)[1:]
+    entrants = [contender for contender in contenders if contender not in beaten]
+    for _ in range(1, repeats):
+        entrants.reverse()
+        for contender in entrants:
             runs[contender.name].append(_run(contender, cwd))
     return {name: _median(measurements) for name, measurements in runs.items()}
 

@@ -1,15 +1,14 @@
-"""Copying and comparing a table, against DSBulk, the server's limit, and two unloads."""
+"""Copying and comparing a table, against the server's limit and two unloads."""
 
 import shlex
 
-from bench import dsbulk
 from bench.data import SHAPES, Dataset
 from bench.harness import Bench
 from bench.measure import Command, Contender
-from bench.suites import unload
+from bench.suites import load, unload
 
 COPY, READS, WRITES = "headrace copy", "the server's limit, reads", "the server's limit, writes"
-PEER, DIFF, UNLOADS = "DSBulk unload, then load, tuned", "headrace diff", "two headrace unloads"
+DIFF, UNLOADS = "headrace diff", "two headrace unloads"
 TARGET = "target"
 
 
@@ -28,32 +27,20 @@ def in_turn(*commands: Command) -> Command:
 
 
 def copy(bench: Bench, data: Dataset) -> None:
-    shape, path = data.shape, bench.scratch / data.shape.name
-
-    def writer(name: str, command: Command, **kind: bool) -> Contender:
-        return Contender(
-            name,
-            command,
-            before=lambda: bench.truncate(TARGET),
-            verify=lambda _: bench.check_table(data, TARGET),
-            **kind,
-        )
+    shape = data.shape
 
     values = [column.name for column in shape.columns if column.name not in shape.key]
     selection = shape.names + "".join(f", writetime({name}), ttl({name})" for name in values)
     limit, place = bench.tool("server_limit"), [f"port={bench.port}", f"keyspace={bench.keyspace}"]
     reads = [f"table={shape.name}", f"key={shape.key[0]}", f"columns={selection}", "in_flight=4", "ranges=32"]
     writes = [f"table={TARGET}", f"file={data.path('parquet')}", "own_times=true"]
-    peer = in_turn(
-        dsbulk.command(bench, "unload", shape.name, path, *dsbulk.TUNED["unload"]),
-        dsbulk.command(bench, "load", TARGET, path, *dsbulk.TUNED["load"]),
-    )
     measured = bench.compare(
         [
-            writer(PEER, peer, slow=True),
-            writer(COPY, [bench.headrace, "copy", bench.url(shape.name), bench.url(TARGET)]),
+            load.contender(
+                bench, data, COPY, [bench.headrace, "copy", bench.url(shape.name), bench.url(TARGET)], TARGET
+            ),
             Contender(READS, [limit, "scan", *place, *reads], self_timed=True),
-            writer(WRITES, [limit, "load", *place, *writes], self_timed=True),
+            load.contender(bench, data, WRITES, [limit, "load", *place, *writes], TARGET, self_timed=True),
         ]
     )
     ours, title = measured[COPY].seconds, f"copy, {shape.title}"
@@ -61,7 +48,6 @@ def copy(bench: Bench, data: Dataset) -> None:
     # One node does both halves, so the times add up.
     share = 100 * (measured[READS].seconds + measured[WRITES].seconds) / ours
     bench.report.result(f"{title}: of the server's limit", share, "%", at_least=80)
-    bench.report.result(f"{title}: against DSBulk", measured[PEER].seconds / ours, "x", at_least=2)
 
 
 def diff(bench: Bench, data: Dataset) -> None:

@@ -1,4 +1,4 @@
-"""Loads and unloads of a million rows, against DSBulk."""
+"""Loads, unloads and copies of a million rows, against DSBulk."""
 
 from bench.against_dsbulk import Race
 from bench.data import ORDERS, READINGS

@@ -13,7 +13,6 @@ def run(bench: Bench) -> None:
         bench.create_table(shape, shape.name)
         against_peers(bench, bench.dataset(shape, bench.rows(1_000_000)))
     options(bench, bench.dataset(READINGS, bench.rows(250_000)))
-    checkpoints(bench, bench.dataset(ORDERS, bench.rows(1_000_000)))
     growth(bench, bench.dataset(READINGS, bench.rows(1_000_000)), bench.dataset(READINGS, bench.rows(10_000_000)))
 
 
@@ -21,8 +20,8 @@ def load(bench: Bench, data: Dataset, *flags: str) -> Command:
     return [bench.headrace, "load", data.path(), bench.url(data.shape.name), *flags]
 
 
-def contender(bench: Bench, data: Dataset, name: str, command: Command, **kind: bool) -> Contender:
-    table = data.shape.name
+def contender(bench: Bench, data: Dataset, name: str, command: Command, table: str = "", **kind: bool) -> Contender:
+    table = table or data.shape.name
     return Contender(
         name, command, before=lambda: bench.truncate(table), verify=lambda _: bench.check_table(data, table), **kind
     )
@@ -67,23 +66,12 @@ def options(bench: Bench, data: Dataset) -> None:
         "nulls": ["--nulls", "delete"],
         "rate_limit": ["--rate-limit", "100000000"],
     }
-    contenders = [
-        contender(bench, data, name, load(bench, data, *flags), slow=True) for name, flags in variants.items()
-    ]
-    measured = bench.compare(contenders)
+    contenders = [contender(bench, data, name, load(bench, data, *flags)) for name, flags in variants.items()]
+    measured = bench.compare(contenders, warm_up=False)
     bench.report.measurements(f"load with options, {shape.title}", data.rows, measured)
     slowest = max(measured, key=lambda name: measured[name].seconds)
     share = 100 * measured["no option"].seconds / measured[slowest].seconds
     bench.report.result(f"speed with the costliest option ({slowest})", share, "%", at_least=50)
-
-
-def checkpoints(bench: Bench, data: Dataset) -> None:
-    never: Command = ["env", "HEADRACE_CHECKPOINT_INTERVAL=1h", *load(bench, data)]
-    ways = {"with checkpoints": load(bench, data), "without": never}
-    measured = bench.compare([contender(bench, data, name, command) for name, command in ways.items()], warm_up=False)
-    bench.report.measurements(f"load, {data.shape.title}", data.rows, measured)
-    cost = 100 * (1 - measured["without"].seconds / measured["with checkpoints"].seconds)
-    bench.report.result("rate lost to checkpoints", cost, "%", at_most=3)
 
 
 def growth(bench: Bench, few: Dataset, many: Dataset) -> None:

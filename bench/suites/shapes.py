@@ -1,4 +1,4 @@
-"""Loads and unloads of more shapes and formats, against DSBulk."""
+"""Loads, unloads and copies of more shapes and formats, against DSBulk."""
 
 from bench import shapes
 from bench.against_dsbulk import Race
@@ -21,4 +21,4 @@ def run(bench: Bench) -> None:
         Race(bench, bench.dataset(shape, bench.rows(rows)), shape.title, with_limit=True).run()
     for ending, name in (("jsonl", "JSON"), ("parquet", "Parquet")):
         Race(bench, bench.dataset(ORDERS, bench.rows(200_000)), name, ending).run()
-    Race(bench, bench.dataset(ORDERS, 1000), "1,000 rows", load_times=10, unload_times=10).run()
+    Race(bench, bench.dataset(ORDERS, 1000), "1,000 rows", load_times=10, other_times=10).run()

@@ -59,7 +59,7 @@ def against_the_connector(bench: Bench, data: Dataset) -> None:
     table, folder = data.shape.name, bench.scratch / "unloaded"
     parts = data.parts("parquet")
     loads = [
-        load.contender(bench, data, name, on_spark(bench, way, "load", table, parts), self_timed=True, slow=True)
+        load.contender(bench, data, name, on_spark(bench, way, "load", table, parts), self_timed=True)
         for name, way in WAYS.items()
     ]
     unloads = [
@@ -69,12 +69,11 @@ def against_the_connector(bench: Bench, data: Dataset) -> None:
             before=lambda: shutil.rmtree(folder, ignore_errors=True),
             verify=lambda _: data.check_file(folder / "*.parquet"),
             self_timed=True,
-            slow=True,
         )
         for name, way in WAYS.items()
     ]
     for title, contenders in (("load on Spark", loads), ("unload on Spark", unloads)):
-        measured = bench.compare(contenders)
+        measured = bench.compare(contenders, warm_up=False)
         bench.report.measurements(title, data.rows, measured)
         peer = measured.pop(CONNECTOR).seconds
         for name, ours in measured.items():
