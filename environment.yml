@@ -28,6 +28,7 @@ dependencies:
   - yaml-cpp
   - cli11
   - simdjson
+  - fmt=12
   - nlohmann_json
   - libsqlite
   - libzip

@@ -1,11 +1,14 @@
 #include "values/literals.hpp"
 
+#include <bit>
+#include <charconv>
 #include <optional>
 #include <utility>
 #include <vector>
 
 #include "base/error.hpp"
 #include "base/scan.hpp"
+#include "values/numbers.hpp"
 #include "values/parts.hpp"
 #include "values/scanner.hpp"
 
@@ -90,11 +93,26 @@ class LiteralParser {
 
   bool elements(const cql::Type& type, char closing, PartWriter& parts, std::string& wire) {
     const bool tuple = type.kind == Kind::kTuple;
+    const bool floats =
+        type.kind == Kind::kVector && type.elements[0].kind == Kind::kFloat && point_is_decimal(spelling_.format);
     size_t index = 0;
     return items(closing, [&] {
+      if (floats && plain_float(closing, parts)) return true;
       if (tuple && index == type.elements.size()) return fail(concat(index, " elements expected, more found"));
       return part(type.elements[tuple ? index++ : 0], Place::kValue, parts, wire);
     });
+  }
+
+  /// Takes a float as programs write one, in one pass: an embedding has thousands. Any other is left for `part`.
+  bool plain_float(char closing, PartWriter& parts) {
+    if (!is_digit(in_.peek(in_.peek() == '-' ? 1 : 0))) return false;
+    const std::string_view rest = in_.rest();
+    float value = 0;
+    const auto [end, error] = std::from_chars(rest.begin(), rest.end(), value);
+    if (error != std::errc() || end == rest.end() || (*end != ',' && *end != closing)) return false;
+    in_.take(end - rest.begin());
+    parts.add_fixed(std::bit_cast<uint32_t>(value));
+    return true;
   }
 
   bool entries(const cql::Type& type, PartWriter& parts, std::string& wire) {

@@ -1,6 +1,8 @@
 #include "values/numbers.hpp"
 
+#define FMT_HEADER_ONLY
 #include <boost/multiprecision/cpp_int.hpp>
+#include <fmt/compile.h>
 
 #include <algorithm>
 #include <array>
@@ -50,12 +52,6 @@ bool read_whole_part(Scanner& in, DecimalMark mark, std::string& digits) {
     digits += group;
   }
   return last == 3 && (middle != 2 || first.size() <= 2);
-}
-
-/// Whether a text with a point and no comma has only the one meaning that programs give it.
-bool point_is_decimal(const TextFormat& format) {
-  return format.decimal_mark == DecimalMark::kPoint ||
-         (format.decimal_mark == DecimalMark::kUnknown && !format.comma_likely);
 }
 
 Fault parse_numeral(std::string_view text, const TextFormat& format, Numeral& numeral) {
@@ -117,6 +113,11 @@ std::errc read_all(std::string_view text, Number& value) {
 }
 
 }  // namespace
+
+bool point_is_decimal(const TextFormat& format) {
+  return format.decimal_mark == DecimalMark::kPoint ||
+         (format.decimal_mark == DecimalMark::kUnknown && !format.comma_likely);
+}
 
 Fault Numeral::rescale(int64_t wanted) {
   if (!digits.empty()) {
@@ -245,15 +246,12 @@ void append_real(Real value, std::string& out) {
     out += std::isnan(value) ? "NaN" : value > 0 ? "Infinity" : "-Infinity";
     return;
   }
-  const Real size = std::abs(value);
-  const bool plain = size == 0 || (size >= Real(1e-5) && size < (sizeof(Real) == 4 ? Real(1e7) : Real(1e16)));
-  std::array<char, 40> text;
-  const char* end =
-      std::to_chars(text.begin(), text.end(), value, plain ? std::chars_format::fixed : std::chars_format::scientific)
-          .ptr;
-  out.append(text.data(), static_cast<size_t>(end - text.data()));
+  std::array<char, 40> room;
+  const std::string_view text(room.data(),
+                              fmt::format_to(room.data(), FMT_COMPILE("{}"), value));  // Twice to_chars' speed.
+  out += text;
   // Without it, other programs would read an integer, and lose the sign of -0.
-  if (plain && static_cast<Real>(static_cast<int64_t>(value)) == value) out += ".0";
+  if (std::ranges::none_of(text, [](char c) { return c == '.' || c == 'e'; })) out += ".0";
 }
 template void append_real(float, std::string&);
 template void append_real(double, std::string&);

@@ -25,6 +25,8 @@ struct Numeral {
   bool operator==(const Numeral&) const = default;
 };
 
+/// Whether a text with a point and no comma has only the one meaning that programs give it.
+bool point_is_decimal(const TextFormat& format);
 /// Reads a number with a known decimal mark, any thousands marks and any exponent.
 std::optional<Numeral> read_numeral(std::string_view text, DecimalMark mark);
 

@@ -42,6 +42,11 @@ class PartWriter {
   PartWriter(const cql::Type& type, std::string& wire);
 
   void add(cql::Cell part);
+  /// Adds an element of a vector whose elements have this fixed width.
+  void add_fixed(uint32_t bits) {
+    ++size_;
+    cql::append(wire_, bits);
+  }
   /// The part's bytes are what is appended to the wire between these two calls.
   size_t begin_part();
   void end_part(size_t begun);
