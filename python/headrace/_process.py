@@ -3,6 +3,7 @@
 import ctypes
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -48,7 +49,8 @@ def text_of(value: Any) -> str:
 def job_words(job: str | os.PathLike[str], params: Mapping[str, Any] | None, options: dict[str, Any]) -> list[str]:
     """The arguments of `run`, with its repeated flags. Takes `set` out of `options`."""
     assignments = {"param": params or {}, "set": options.pop("set", {})}
-    words = [f"--{flag}={name}={text_of(value)}" for flag, each in assignments.items() for name, value in each.items()]
+    given = [(flag, *pair) for flag, each in assignments.items() for pair in each.items()]
+    words = [f"--{flag}={name}={text_of(value)}" for flag, name, value in given if value is not None]
     return [os.path.abspath(job), *words]
 
 
@@ -57,12 +59,19 @@ def _end_with_parent() -> None:
     ctypes.CDLL(None).prctl(set_parent_death_signal, signal.SIGKILL)
 
 
-def _without_password(url: str) -> tuple[str, str | None]:
-    scheme, _, rest = url.partition("://")
-    authority, slash, path = rest.partition("/")
-    login, _, hosts = authority.rpartition("@")
-    user, colon, password = login.partition(":")
-    return (f"{scheme}://{user}@{hosts}{slash}{path}", unquote(password)) if colon else (url, None)
+def _without_passwords(url: str) -> tuple[str, dict[str, str]]:
+    """A password may hold any character unescaped, so it runs to the last `@` before the options."""
+    address, *query = re.split(r"\?(?=[a-z_-]+=)", url, maxsplit=1)
+    passwords, others = {}, []
+    if login := re.fullmatch(r"(\w+://[^:/]*):(.*)(@[^@]*)", address, re.DOTALL):
+        address, passwords["password"] = login[1] + login[3], unquote(login[2])
+    for option in re.split(r"&(?=[a-z_-]+=)", query[0]) if query else []:
+        name, _, value = option.partition("=")
+        if name.endswith("password"):
+            passwords[name.replace("-", "_")] = unquote(value)
+        else:
+            others.append(option)
+    return address + ("?" if others else "") + "&".join(others), passwords
 
 
 class Process:
@@ -91,10 +100,9 @@ class Process:
             environment["HEADRACE_HOME"] = str(home)
         if url is not None:
             # Every user of the machine can read a process's arguments, so passwords go by its environment.
-            url, password = _without_password(url)
+            url, passwords = _without_passwords(url)
             words = [url, *words] if url_first else [*words, url]
-            if password is not None:
-                options["password"] = password
+            options.update(passwords)
         for name in [name for name in options if name.endswith("password") and options[name] is not None]:
             environment[f"HEADRACE_{name.upper()}"] = str(options.pop(name))
 

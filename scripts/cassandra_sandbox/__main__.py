@@ -69,7 +69,7 @@ def _parser() -> argparse.ArgumentParser:
         added.add_argument("--name", default=argparse.SUPPRESS, help="which sandbox")
         return added
 
-    _add_settings(command("up", "start the sandbox unless it is up, and wait until it is ready"))
+    _add_settings(command("up", "start a new, empty sandbox unless one is up, and wait until it is ready"))
     command("down", "end the sandbox's nodes and delete their data")
     command("status", "list all sandboxes; the exit status is 0 if the named one is up")
     for name, text in _NODE_ACTIONS.items():

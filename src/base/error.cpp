@@ -7,6 +7,8 @@
 #include <system_error>
 #include <utility>
 
+#include "base/text.hpp"
+
 namespace headrace {
 namespace {
 
@@ -78,7 +80,7 @@ std::string did_you_mean(std::string_view name, std::span<const std::string> can
 std::string quote(std::string_view text) {
   constexpr size_t kShown = 120;
   size_t shown = std::min(text.size(), kShown);
-  while (shown > 0 && shown < text.size() && (text[shown] & 0xC0) == 0x80) --shown;  // Keep characters whole.
+  while (shown > 0 && shown < text.size() && !starts_character(text[shown])) --shown;
   std::string out = "\"";
   for (const unsigned char c : text.substr(0, shown)) {
     if (c == '\n') {
@@ -86,7 +88,7 @@ std::string quote(std::string_view text) {
     } else if (c == '\t') {
       out += "\\t";
     } else if (c < 0x20 || c == 0x7F) {
-      out += concat("\\x", "0123456789abcdef"[c >> 4], "0123456789abcdef"[c & 15]);
+      out += "\\x" + hex_digits(std::string(1, static_cast<char>(c)));
     } else {
       out += static_cast<char>(c);
     }

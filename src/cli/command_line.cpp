@@ -1,17 +1,10 @@
 #include "cli/command_line.hpp"
 
+#include "base/text.hpp"
 #include "launch/declared.hpp"
 
 namespace headrace::cli {
 namespace {
-
-std::string shell_word(std::string_view text) {
-  constexpr std::string_view kPlain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,:/@%";
-  if (!text.empty() && text.find_first_not_of(kPlain) == std::string_view::npos) return std::string(text);
-  std::string word = "'";
-  for (const char c : text) word += c == '\'' ? "'\\''" : std::string(1, c);
-  return word + '\'';
-}
 
 std::string shell_variable(std::string_view name) { return concat("\"$", job::Secrets::variable_for(name), '"'); }
 

@@ -39,7 +39,7 @@ bool prints_rows(const job::Job& job) {
 
 void print_job(const job::Job& job) {
   if (const auto plan = engine::make_plan(job); !plan.problems.empty()) throw Error(plan.problems.front());
-  print(to_yaml(launch::secrets().hide_job(job.document())));
+  print(to_yaml(launch::secrets().hide_job(job)));
 }
 
 }  // namespace
@@ -89,7 +89,7 @@ launch::Request JobCommand::request_for(const Invocation& invocation) {
     if (!limit) throw Error("--memory-limit: expected a size such as 512MiB, found " + quote(memory_limit_));
     request.job.memory_limit = *limit;
   }
-  request.command = command_line(invocation, launch::secrets().secret_params(request.job.document()));
+  request.command = command_line(invocation, launch::secrets().secret_params(request.job));
   return request;
 }
 

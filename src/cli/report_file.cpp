@@ -12,7 +12,9 @@ void ReportFile::declare(job::Options& options) {
 
 void ReportFile::open() {
   if (path_.empty()) return;
-  file_.open(path_ == "-" ? "/dev/stdout" : path_);
+  // Opening standard output by its name starts at the top of the file that it has been sent to.
+  const bool is_stdout = path_ == "-" || path_ == "/dev/stdout";
+  file_.open(is_stdout ? "/dev/stdout" : path_, is_stdout ? std::ios::app : std::ios::trunc);
   if (!file_) throw system_error("cannot write the report " + path_);
 }
 

@@ -49,12 +49,6 @@ bool use_colour() {
 
 }  // namespace
 
-void print(std::string_view text) {
-  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
-    throw system_error("cannot write to standard output");
-  }
-}
-
 void log_as_json() { is_json = true; }
 
 void say(std::string_view line) {

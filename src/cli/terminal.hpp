@@ -7,11 +7,9 @@
 #include <vector>
 
 #include "base/error.hpp"
+#include "base/text.hpp"
 
 namespace headrace::cli {
-
-/// Data, on stdout. Throws Error if it cannot be written.
-void print(std::string_view text);
 
 // Messages go to stderr, from any thread.
 void say(std::string_view line);

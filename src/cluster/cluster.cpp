@@ -25,6 +25,10 @@ const Limits& Cluster::limits() const { return dispatcher_->pool().facts().limit
 
 std::vector<HostPtr> Cluster::hosts() const { return dispatcher_->pool().hosts(); }
 
+int Cluster::local_nodes() const {
+  return std::max(1, static_cast<int>(std::ranges::count(hosts(), datacenter(), &Host::datacenter)));
+}
+
 bool Cluster::release_at_least(int major, int minor) const {
   return std::ranges::all_of(hosts(), [&](const HostPtr& host) {
     char* dot = nullptr;

@@ -30,6 +30,8 @@ class Cluster {
   [[nodiscard]] const Limits& limits() const;
   /// The nodes of every data centre, up or down, ordered by id.
   [[nodiscard]] std::vector<HostPtr> hosts() const;
+  /// How many of them are in the local data centre, and at least 1.
+  [[nodiscard]] int local_nodes() const;
   /// Whether every node runs this release or a later one.
   [[nodiscard]] bool release_at_least(int major, int minor = 0) const;
   /// `host:port: reason` for each node of the local data centre that cannot be reached. Not for a callback.

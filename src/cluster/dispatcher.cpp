@@ -129,7 +129,7 @@ void Dispatcher::dispatch_later(const FlightPtr& flight, Duration delay) {
 void Dispatcher::dispatch(const FlightPtr& flight) {
   if (flight->over) return;
   const std::optional<Pool::Target> target =
-      waiting_.empty() ? pool_.choose(flight->call.route, flight->host) : std::nullopt;
+      waiting_.empty() ? pool_.choose(flight->call.route, flight->host, flight->call.steady) : std::nullopt;
   target ? transmit(flight, *target) : waiting_.push_back(flight);
 }
 
@@ -282,7 +282,7 @@ void Dispatcher::note_trouble(const Flight& flight, const std::string& message) 
 void Dispatcher::serve_waiting(Clock::time_point now) {
   while (!waiting_.empty()) {
     const FlightPtr flight = waiting_.front();
-    const std::optional<Pool::Target> target = pool_.choose(flight->call.route, flight->host);
+    const std::optional<Pool::Target> target = pool_.choose(flight->call.route, flight->host, flight->call.steady);
     if (!target) break;
     waiting_.pop_front();
     transmit(flight, *target);

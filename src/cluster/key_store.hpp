@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "cluster/handle.hpp"
+#include "base/handle.hpp"
 
 namespace headrace::cluster {
 

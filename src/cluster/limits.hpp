@@ -11,6 +11,8 @@ namespace headrace::cluster {
 
 /// What the service takes. The sizes are its defaults, which an operator may have changed: a refusal has the last word.
 struct Limits {
+  static constexpr int64_t kLongestTtl = int64_t{20} * 365 * 86400;
+
   Service service = Service::kCassandra;
   int64_t request_bytes = int64_t{16} << 20;  ///< The session refuses a larger request without sending it.
   int64_t batch_warning_bytes = 5 << 10;      ///< For a batch of several partitions, as the server measures it.

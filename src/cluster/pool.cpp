@@ -345,19 +345,20 @@ void Pool::tick(Clock::time_point now) {
   }
 }
 
-std::optional<Pool::Target> Pool::choose(const Route& route, const HostPtr& avoid) {
+std::optional<Pool::Target> Pool::choose(const Route& route, const HostPtr& avoid, bool steady) {
   const Node* best_node = nullptr;
   const std::shared_ptr<Connection>* best = nullptr;
-  std::tuple<bool, bool, size_t> best_rank;
+  std::tuple<bool, bool, ptrdiff_t, size_t> best_rank;
   ++turn_;
   for (size_t i = 0; i < nodes_.size(); ++i) {
     const Node& node = nodes_[(turn_ + i) % nodes_.size()];
     if (!node.host) continue;
     const bool avoided = avoid && avoid->id == node.host->id;
-    const bool off_route = route && !std::ranges::contains(*route, node.host->id, &Host::id);
+    const ptrdiff_t place = route ? std::ranges::find(*route, node.host->id, &Host::id) - route->begin() : 0;
+    const bool off_route = route && place == std::ssize(*route);
     for (const auto& connection : node.connections) {
       if (!connection->can_send()) continue;
-      const std::tuple rank(avoided, off_route, connection->in_flight());
+      const std::tuple rank(avoided, off_route, steady ? place : 0, connection->in_flight());
       if (best != nullptr && rank >= best_rank) continue;
       std::tie(best_node, best, best_rank) = std::tuple(&node, &connection, rank);
     }

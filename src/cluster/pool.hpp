@@ -51,7 +51,7 @@ class Pool {
   // These belong to the loop's thread.
 
   /// The least busy connection, by preference to a node that is not `avoid`, and then to one on the route.
-  [[nodiscard]] std::optional<Target> choose(const Route& route, const HostPtr& avoid);
+  [[nodiscard]] std::optional<Target> choose(const Route& route, const HostPtr& avoid, bool steady = false);
   /// Whether the node answers, or nothing if the pool has not tried it.
   [[nodiscard]] std::optional<bool> is_up(const std::string& host_id) const;
   [[nodiscard]] bool any_connection() const;

@@ -21,16 +21,20 @@ bool mentions(std::string_view text, std::initializer_list<std::string_view> phr
   return std::ranges::any_of(phrases, [&](std::string_view phrase) { return text.contains(phrase); });
 }
 
-bool has_condition(std::string_view statement) {
+bool has_words(std::string_view statement, std::string_view wanted) {
   std::string words;
-  for (const unsigned char c : statement) words += std::isalnum(c) || c == '_' ? static_cast<char>(c | 0x20) : ' ';
-  return words.contains(" if ");
+  for (const unsigned char c : statement) {
+    const bool in_word = std::isalnum(c) != 0 || c == '_';
+    if (in_word || !words.ends_with(' ')) words += in_word ? static_cast<char>(c | 0x20) : ' ';
+  }
+  return words.contains(wanted);
 }
 
-/// Errs towards yes: the word may stand in a literal.
-bool may_be_conditional(const cql::Request& request) {
-  return has_condition(request.text) ||
-         std::ranges::any_of(request.statements, [](const auto& statement) { return has_condition(statement->text); });
+/// Errs towards yes: the words may stand in a literal.
+bool may_say(const cql::Request& request, std::string_view words) {
+  return has_words(request.text, words) || std::ranges::any_of(request.statements, [&](const auto& statement) {
+           return has_words(statement->text, words);
+         });
 }
 
 bool is_rate_limit(const cql::ServerError& error) {
@@ -47,7 +51,10 @@ Outcome outcome_of(const cql::ServerError& error, const cql::Request& request) {
       // A transaction counts its replicas again to commit, by which time its proposal stands.
       const bool serial =
           error.consistency == cql::Consistency::kSerial || error.consistency == cql::Consistency::kLocalSerial;
-      return !serial && may_be_conditional(request) ? Outcome::kUnknown : Outcome::kNotApplied;
+      // Only a logged batch counts the replicas of all its partitions before it writes the first.
+      const bool partial =
+          may_say(request, " if ") || may_say(request, "begin unlogged") || may_say(request, "begin counter");
+      return !serial && partial ? Outcome::kUnknown : Outcome::kNotApplied;
     }
     case ErrorCode::kOverloaded:
       // These turn a request away at the door. A backlog of hints, for one, can stop it halfway.

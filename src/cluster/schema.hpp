@@ -24,6 +24,7 @@ struct Column {
   Kind kind = Kind::kRegular;
   bool descending = false;  ///< A clustering column's order.
 
+  [[nodiscard]] bool is_unfrozen_list() const { return type.kind == cql::Kind::kList && type.multi_cell(); }
   [[nodiscard]] bool is_key() const { return kind == Kind::kPartitionKey || kind == Kind::kClustering; }
 };
 

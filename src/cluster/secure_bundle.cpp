@@ -4,7 +4,7 @@
 #include <simdjson.h>
 #include <zip.h>
 
-#include "cluster/handle.hpp"
+#include "base/handle.hpp"
 #include "cluster/small_file.hpp"
 #include "cluster/tls.hpp"
 

@@ -38,6 +38,7 @@ struct Call {
   cql::Request request;
   Route route;
   bool idempotent = false;
+  bool steady = false;              ///< It goes to the first node of its route that is up, and not to the least busy.
   std::optional<Duration> timeout;  ///< For each attempt. The session's, if not set.
   /// Called before each new attempt, with what became of the last one. It may change the request: its timestamp, or
   /// its page size. If it returns false, the call ends with this failure. Preparing a statement again, and waiting for

@@ -3,7 +3,7 @@
 #include <cstdio>
 
 #include "base/error.hpp"
-#include "cluster/handle.hpp"
+#include "base/handle.hpp"
 
 namespace headrace::cluster {
 

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "base/error.hpp"
+#include "base/handle.hpp"
 #include "cluster/config.hpp"
-#include "cluster/handle.hpp"
 #include "cluster/key_store.hpp"
 
 namespace headrace::cluster {

@@ -3,6 +3,8 @@
 #include <charconv>
 #include <set>
 
+#include "base/text.hpp"
+
 namespace headrace::cluster {
 namespace {
 
@@ -54,14 +56,9 @@ Topology read_topology(const cql::Row& local, const std::vector<cql::Row>& peers
 }
 
 std::string uuid_text(std::string_view bytes) {
-  constexpr std::string_view kDigits = "0123456789abcdef";
-  std::string text;
-  if (bytes.size() != 16) return text;
-  for (size_t i = 0; i < bytes.size(); ++i) {
-    if (i == 4 || i == 6 || i == 8 || i == 10) text += '-';
-    text += kDigits[static_cast<uint8_t>(bytes[i]) >> 4];
-    text += kDigits[bytes[i] & 0xF];
-  }
+  if (bytes.size() != 16) return {};
+  std::string text = hex_digits(bytes);
+  for (const size_t dash : {8, 13, 18, 23}) text.insert(dash, "-");
   return text;
 }
 

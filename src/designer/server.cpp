@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "base/exceptions.hpp"
+#include "base/text.hpp"
 #include "designer/json.hpp"
 #include "designer/pages.hpp"
 #include "launch/launch.hpp"
@@ -24,9 +25,7 @@ constexpr size_t kMaxRequestBytes = 8 << 20;
 std::string new_token() {
   std::array<unsigned char, 24> bytes{};
   if (RAND_bytes(bytes.data(), bytes.size()) != 1) throw Error("cannot make a random token");
-  std::string token;
-  for (const unsigned char byte : bytes) token += {"0123456789abcdef"[byte / 16], "0123456789abcdef"[byte % 16]};
-  return token;
+  return hex_digits({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
 }
 
 void refuse(Response& response, int status, const Diagnostic& diagnostic) {

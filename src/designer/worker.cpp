@@ -12,6 +12,8 @@
 #include <cstring>
 #include <memory>
 
+#include "base/handle.hpp"
+
 namespace headrace::designer {
 namespace {
 
@@ -35,8 +37,7 @@ std::pair<Descriptor, Descriptor> output_pipe() {
 pid_t spawn(const Descriptor& channel, const Descriptor& output) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
-  const std::unique_ptr<posix_spawn_file_actions_t, int (*)(posix_spawn_file_actions_t*)> owner(
-      &actions, posix_spawn_file_actions_destroy);
+  const Handle<posix_spawn_file_actions_t, posix_spawn_file_actions_destroy> owner(&actions);
   // Reading stdin must fail. If it were empty, a job that loads `-` would succeed with no rows.
   posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_WRONLY, 0);
   posix_spawn_file_actions_adddup2(&actions, output.get(), STDOUT_FILENO);

@@ -79,7 +79,7 @@ void Node::work() {
       pass(*mark);
     } else if (auto* arrival = std::get_if<Inbox::Arrival>(&item)) {
       consume(std::move(*arrival));
-    } else {
+    } else if (!finished_) {
       as_operator().idle();
     }
     charge(start, false);
@@ -96,7 +96,7 @@ void Node::consume(Inbox::Arrival arrival) {
 
 void Node::pass(Mark mark) {
   const bool is_operator = bound_->type.role == StepType::Role::kOperator;
-  if (is_operator) as_operator().flush();
+  if (is_operator && !finished_) as_operator().flush();
   if (subjob_.keeps_checkpoints()) {
     check_verdicts();
     if (mark == Mark::kEnd) check_error_limit(true, {});
@@ -104,8 +104,12 @@ void Node::pass(Mark mark) {
     const std::scoped_lock lock(mutex_);
     holding_ = true;
   }
-  if (mark == Mark::kEnd) {
-    if (is_operator) as_operator().finish();
+  // A step that makes its rows at the end must do so before a union takes those of a later source.
+  const bool ends_early =
+      mark == Mark::kPause && !bound_->traits.row_for_row && !subjob_.keeps_checkpoints() && marks_passed_ >= last_turn;
+  ++marks_passed_;
+  if (mark == Mark::kEnd || ends_early) {
+    if (is_operator && !std::exchange(finished_, true)) as_operator().finish();
     check_verdicts();
     check_error_limit(true, {});
   }

@@ -31,6 +31,8 @@ class Node final : public Context {
   [[nodiscard]] bool has_unclaimed_rejects() const { return has_unclaimed_rejects_; }
 
   void link(size_t output, Node& reader, size_t link) { outputs_[output].readers.push_back({&reader, link}); }
+  /// The steps without links take turns, with a pause between two. This is the last turn that brings the step rows.
+  size_t last_turn = 0;
   /// Shows a preview the rows of an output or, with none, the incoming rows.
   void watch(std::optional<size_t> output) { (output ? outputs_[*output].watched : input_watched_) = true; }
   void resume(job::Value state, const Counts& counts, bool started);
@@ -108,6 +110,8 @@ class Node final : public Context {
   job::Value saved_;
   bool started_before_ = false;
   job::Value checkpoint_;
+  size_t marks_passed_ = 0;
+  bool finished_ = false;
   int64_t jobs_run_ = 0;
   std::atomic<bool> has_unclaimed_rejects_ = false;
 

@@ -40,6 +40,7 @@ class Planner {
     });
     for_each_step([&](size_t step) { link_rows(step); });
     if (plan_.problems.empty()) form_subjobs();
+    if (plan_.problems.empty()) attempt({}, [&] { order_sources(plan_); });
     if (plan_.problems.empty()) for_each_step([&](size_t step) { link_triggers(step); });
     if (plan_.problems.empty()) attempt({}, [&] { order_subjobs(plan_); });
     if (plan_.problems.empty()) check_caches(plan_);
@@ -112,7 +113,6 @@ class Planner {
       if (lead(step) == step) plan_.subjobs.emplace_back();
       plan_.steps[step].subjob = lead(step) == step ? plan_.subjobs.size() - 1 : plan_.steps[lead(step)].subjob;
     }
-    // Walking back from the last steps reaches the sources in the order in which unions list them.
     std::vector<Visit> visits(names_.size());
     attempt({}, [&] {
       for (const bool feeding : {false, true}) {
@@ -159,6 +159,7 @@ class Planner {
     for (const auto& reference : bound.awaited) {
       const std::string name = Published::step_named_by(reference, names_);
       if (!reference.has_default) subjob.awaits.push_back(other_subjob(name, {}));
+      subjob.heeds.push_back(plan_.steps[index_.at(name)].subjob);
     }
   }
 

@@ -29,7 +29,8 @@ struct Plan {
     std::vector<size_t> steps;     ///< Each after those that feed it; sources in the order in which they are read.
     std::vector<size_t> after;     ///< All of these must have succeeded.
     std::vector<size_t> on_error;  ///< One of these must have failed.
-    std::vector<size_t> awaits;    ///< It uses what these publish.
+    std::vector<size_t> awaits;    ///< It needs what these publish.
+    std::vector<size_t> heeds;     ///< Those, and the ones whose variables it has a default for.
     std::optional<size_t> loop;    ///< The loop in whose passes it runs.
     std::vector<size_t> body;      ///< Of a loop: the subjobs of one pass, in order.
   };
@@ -48,6 +49,9 @@ struct Plan {
 
 /// Checks all that can be checked without opening anything. The plan refers to `job`.
 Plan make_plan(const job::Job& job);
+
+/// Moves sources, where needed, into the order in which unions list them. Throws Error if no order suits all.
+void order_sources(Plan& plan);
 
 /// Places subjobs in their loops and orders them. Throws Error on a cycle.
 void order_subjobs(Plan& plan);

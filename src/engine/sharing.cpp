@@ -54,7 +54,7 @@ void check_step(const Plan& plan, const Plan::Step& step, const Player& player) 
     refuse({}, concat("step ", name, " writes in a loop, and the players' passes would not keep in step"),
            "give file_input a glob in place of a loop over files, or run each pass as a job of its own");
   }
-  for (const size_t other : subjob.awaits) {
+  for (const size_t other : subjob.heeds) {
     if (!is_shared(plan, other)) continue;
     refuse({}, concat("step ", name, " uses what the subjob of ", plan.name_of(other), " publishes, of one share only"),
            two_jobs);

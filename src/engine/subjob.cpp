@@ -22,6 +22,7 @@ constexpr std::chrono::milliseconds kStopPoll{50};
 Subjob::Subjob(JobRun& job, const std::vector<size_t>& steps, std::string key, Purpose purpose)
     : job_(job), key_(std::move(key)), purpose_(purpose), settings_(job.settings()) {
   const job::Variables* variables = purpose == Purpose::kCheck ? nullptr : &job.published.variables();
+  size_t turns = 0;
   for (const size_t step : steps) {
     const Plan::Step& planned = job.plan().steps[step];
     auto bound = std::make_unique<BoundStep>(job.definition(), planned.bound->definition, planned.bound->type,
@@ -31,7 +32,9 @@ Subjob::Subjob(JobRun& job, const std::vector<size_t>& steps, std::string key, P
     for (size_t i = 0; i < planned.links.size(); ++i) {
       const auto feeder = std::ranges::find(steps_, planned.links[i].step) - steps_.begin();
       nodes_[feeder]->link(planned.links[i].output, *node, i);
+      node->last_turn = std::max(node->last_turn, nodes_[feeder]->last_turn);
     }
+    if (planned.links.empty()) node->last_turn = turns++;
     steps_.push_back(step);
     nodes_.push_back(std::move(node));
   }
@@ -57,7 +60,7 @@ bool Subjob::is_lasting() const {
 std::string Subjob::digest() const {
   Value options;
   for (const auto& node : nodes_) options.set(node->name(), node->bound().meaning);
-  return run().environment.digest(options);
+  return run().environment.digest(Value::map({{"steps", std::move(options)}}));
 }
 
 bool Subjob::guard(Node& node, const std::function<void()>& work) {
@@ -200,12 +203,11 @@ void Subjob::stream() {
 
 void Subjob::read_sources() {
   last_checkpoint_ = Clock::now();
-  bool is_first = true;
   for (const auto& node : nodes_) {
-    if (node->source() == nullptr || interrupted_) continue;
+    if (!node->inputs().empty() || interrupted_) continue;
     // Without this, the rows of a later source could overtake those of an earlier one on their way to a union.
-    if (!std::exchange(is_first, false)) send(Mark::kPause);
-    for (bool more = true; more && !interrupted_ && guard(*node, [&] { more = node->pull(); });) {
+    if (node->last_turn > 0) send(Mark::kPause);
+    for (bool more = node->source() != nullptr; more && !interrupted_ && guard(*node, [&] { more = node->pull(); });) {
       if (run().previewed) cancel();
       if (more && run().stop_requests() > 0) interrupted_ = true;
       const bool due = Clock::now() - last_checkpoint_.load() >= run().environment.checkpoint_interval;

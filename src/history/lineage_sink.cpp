@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <memory>
 
+#include "base/handle.hpp"
 #include "history/home.hpp"
 
 namespace headrace::history {
@@ -42,7 +43,7 @@ void LineageSink::send(const job::Value& event) const {
 }
 
 void LineageSink::append(const std::string& text) const {
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(place_.c_str(), "ae"), std::fclose);
+  const Handle<std::FILE, std::fclose> file(std::fopen(place_.c_str(), "ae"));
   // Without a buffer the line is one write, so the lines of players that share the file stay whole.
   if (!file || std::setvbuf(file.get(), nullptr, _IONBF, 0) != 0 ||
       std::fwrite(text.data(), 1, text.size(), file.get()) != text.size()) {
@@ -51,9 +52,8 @@ void LineageSink::append(const std::string& text) const {
 }
 
 void LineageSink::post(const std::string& body) const {
-  const std::unique_ptr<CURL, void (*)(CURL*)> curl(curl_easy_init(), curl_easy_cleanup);
-  const std::unique_ptr<curl_slist, void (*)(curl_slist*)> headers(
-      curl_slist_append(nullptr, "Content-Type: application/json"), curl_slist_free_all);
+  const Handle<CURL, curl_easy_cleanup> curl(curl_easy_init());
+  const Handle<curl_slist, curl_slist_free_all> headers(curl_slist_append(nullptr, "Content-Type: application/json"));
   if (!curl || !headers) throw Error("cannot send a lineage event: libcurl did not start");
 
   const std::string key = variable("OPENLINEAGE_API_KEY");

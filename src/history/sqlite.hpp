@@ -31,7 +31,6 @@ class Statement {
 
   [[nodiscard]] bool is_null(int column) const;
   [[nodiscard]] int64_t integer(int column) const;
-  [[nodiscard]] double real(int column) const;
   /// The bytes of a text or a blob. Empty for null.
   [[nodiscard]] std::string text(int column) const;
 

@@ -179,7 +179,7 @@ Value read_document(const std::string& path) {
 }
 
 Job make_job(const Value& document, const std::string& path, const Overrides& overrides) {
-  Job job{.path = path};
+  Job job{.path = path, .declared_params = document["params"]};
   read_params(document["params"], overrides.params, job);
   const Header header = read_header(document, job.variables());
   job.name = header.name.empty() ? std::filesystem::path(path).stem().string() : header.name;

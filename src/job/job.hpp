@@ -44,9 +44,10 @@ struct Overrides {
 
 struct Job {
   std::string name;
-  std::string path;   ///< Empty if a command built the job.
-  Value params;       ///< With their final values. A declared one that has no value is absent.
-  Value connections;  ///< Its own, and those it includes.
+  std::string path;       ///< Empty if a command built the job.
+  Value params;           ///< With their final values. A declared one that has no value is absent.
+  Value declared_params;  ///< As the file has them, with their variables.
+  Value connections;      ///< Its own, and those it includes.
   Value schemas;
   std::vector<StepDefinition> steps;
   Bytes memory_limit;

@@ -1,9 +1,17 @@
 #include "job/secrets.hpp"
 
+#include <boost/algorithm/string/case_conv.hpp>
+
 #include <algorithm>
+#include <ranges>
+
+#include "job/forms.hpp"
+#include "job/job.hpp"
 
 namespace headrace::job {
 namespace {
+
+constexpr int kMostNestedJobs = 3;
 
 std::string placeholder(std::string_view option) { return concat("${env.", Secrets::variable_for(option), '}'); }
 
@@ -36,6 +44,20 @@ size_t end_of_secret(const std::string& url, size_t from) {
   return from;
 }
 
+/// As in `CREATE ROLE a WITH PASSWORD = 'x'`.
+void hide_role_passwords(std::string& text) {
+  const std::string lower = boost::to_lower_copy(text);
+  const size_t role = std::min(
+      {lower.find("create role"), lower.find("alter role"), lower.find("create user"), lower.find("alter user")});
+  for (size_t word = lower.size(); role < word && (word = lower.rfind("password", word - 1)) != std::string::npos;) {
+    const size_t opening = lower.find_first_not_of(" \t\r\n=", word + std::string_view("password").size());
+    if (word < role || opening == std::string::npos || lower[opening] != '\'') continue;
+    size_t closing = lower.find('\'', opening + 1);
+    while (closing != std::string::npos && lower[closing + 1] == '\'') closing = lower.find('\'', closing + 2);
+    text.replace(opening + 1, closing - opening - 1, placeholder("role_password"));
+  }
+}
+
 size_t mentions(const std::string& text, const std::string& param) {
   size_t count = 0;
   for (const auto& form : {concat("${", param, '}'), concat("${", param, ":-")}) {
@@ -63,12 +85,13 @@ std::string Secrets::variable_for(std::string_view option) {
 }
 
 bool Secrets::is_secret(std::string_view option) const {
-  std::string name(option);
+  std::string name(option.substr(option.rfind('.') + 1));  // It may be STEP.OPTION.
   std::ranges::replace(name, '-', '_');
   return options_.contains(name);
 }
 
 std::string Secrets::hide(std::string text) const {
+  hide_role_passwords(text);
   // A map that was given as one text, such as `{url: ..., password: x}`, is cut off at its first secret.
   for (const auto& option : options_) {
     const size_t key = text.find(option);
@@ -103,19 +126,46 @@ Value Secrets::hide(Value value) const {
   return value;
 }
 
-std::set<std::string> Secrets::secret_params(const Value& document) const {
-  const std::string before = to_json(document);
-  const std::string after = to_json(hide(document));
+/// What a `run_job` step gives to the secret parameters of its job, with its variables.
+std::string Secrets::handed_to_secrets(const Job& job, const Value& step, int depth) const {
+  std::string handed;
+  if (step["type"].text != "run_job" || step["params"].is_null() || depth >= kMostNestedJobs) return handed;
+  try {
+    const Value params = as_map(step["params"]);
+    const Value path = substitute(step["job"], Role::kPlain, job.variables());
+    const Job child = load_job(resolve_path(path.text, step["job"].where), {.params = params});
+    for (const std::string& param : secret_params(child, depth + 1)) handed += to_json(params[param]);
+  } catch (const Error&) {  // Only the run can tell which job it is, or the run will say what is wrong with it.
+    return {};
+  }
+  return handed;
+}
+
+std::set<std::string> Secrets::secret_params(const Job& job, int depth) const {
+  const Value written = job.document().set("params", job.declared_params);
+  const std::string before = to_json(written);
+  const std::string after = to_json(hide(written));
+  std::string in_secrets;
+  for (const StepDefinition& step : job.steps) in_secrets += handed_to_secrets(job, step.options, depth);
+
   std::set<std::string> secret;
-  for (const auto& param : document["params"].entries) {
-    if (is_secret(param.key) || mentions(after, param.key) < mentions(before, param.key)) secret.insert(param.key);
+  // A default can use only the parameters above it, so going upwards follows every chain.
+  for (const auto& param : job.params.entries | std::views::reverse) {
+    const std::string& name = param.key;
+    const bool is_login = before.contains(concat("://${", name, "}@")) && param.value.text.contains(':');
+    if (is_secret(name) || is_login || mentions(after, name) < mentions(before, name) ||
+        mentions(in_secrets, name) > 0) {
+      secret.insert(name);
+      in_secrets += to_json(job.declared_params[name]);
+    }
   }
   return secret;
 }
 
-Value Secrets::hide_job(const Value& document) const {
+Value Secrets::hide_job(const Job& job) const {
+  const Value document = job.document();
   Value hidden = hide(document);
-  for (const auto& param : secret_params(document)) {
+  for (const auto& param : secret_params(job)) {
     hidden.find("params")->set(param, Value::string(concat("${env.", variable_for(param), ":-}")));
   }
   // A schema's keys are field names, and one of them may well be `password`.

@@ -22,6 +22,14 @@ bool is_uuid(std::string_view text) {
   return true;
 }
 
+/// SQL would round a number with an exponent or very many digits, which is as likely to be an id.
+bool stands_bare(const std::string& text, bool in_cql) {
+  constexpr size_t kMostDigits = 38;
+  if (text == "true" || text == "false" || (in_cql && is_uuid(text))) return true;
+  const bool is_number = to_json(Value::plain(text)).front() != '"';
+  return is_number && (in_cql || (text.size() <= kMostDigits && text.find_first_of("eE") == std::string::npos));
+}
+
 }  // namespace
 
 size_t StatementText::take(std::string_view words) {
@@ -103,7 +111,7 @@ void StatementText::add_literal(const Value& value) {
   if (!text_.empty() && !std::string_view(" \n(,[").contains(text_.back())) text_ += ' ';
   if (value.is_null()) {
     text_ += "NULL";
-  } else if (to_json(Value::plain(value.as_text())).front() != '"' || (cql_ && is_uuid(value.text))) {
+  } else if (stands_bare(value.as_text(), cql_)) {
     text_ += value.text;
   } else {
     text_ += concat('\'', doubled(value.text, "'"), '\'');

@@ -37,12 +37,13 @@ engine::Environment environment_for(engine::Mode mode) {
 
 /// The record of a new run. Secret parameters are left out.
 history::Run describe(const Request& request) {
-  const Value document = secrets().hide_job(request.job.document());
+  const Value document = secrets().hide_job(request.job);
   const std::string path = request.job.path.empty() ? "" : std::filesystem::weakly_canonical(request.job.path).string();
-  const auto secret = secrets().secret_params(request.job.document());
+  const auto secret = secrets().secret_params(request.job);
   Value params = secrets().hide(request.overrides.params);
   std::erase_if(params.entries, [&](const Value::Entry& entry) { return secret.contains(entry.key); });
-  const std::string identity = request.identity.empty() ? concat(path, ' ', digest(params)) : request.identity;
+  const Value variables = Value::map({{"params", params}, {"environment", environment_used_by(document)}});
+  const std::string identity = request.identity.empty() ? concat(path, ' ', digest(variables)) : request.identity;
   const engine::Player& player = request.player;
   const bool prepares = player.phase == engine::Phase::kPrepare;
   Value how = Value::map({{"command", Value::string(request.command)},

@@ -27,6 +27,7 @@ Share latest_share(const std::string& home) {
     throw Error(concat("the latest run in ", home, " is not the finished share of a player"),
                 "finish it with --player I/N --resume");
   }
+  if (runs.front().request["dry_run"].as_boolean()) throw Error(concat("the latest run in ", home, " was a dry run"));
   return {home, runs.front()};
 }
 

@@ -282,10 +282,6 @@ ArrowColumn Decoder::decode(const arrow::BinaryArray& wire) const {
   return decode(cells);
 }
 
-std::shared_ptr<arrow::BinaryArray> wire_array(std::span<const Cell> cells) {
-  return std::static_pointer_cast<arrow::BinaryArray>(decode_cells({.kind = Kind::kBlob}, cells).array);
-}
-
 std::string wire_text(const cql::Type& type, Cell cell) {
   if (cell.data() == nullptr) return "null";
   if (std::string text; !is_nested(type.kind))

@@ -34,9 +34,6 @@ class Decoder {
   std::shared_ptr<arrow::Field> field_;
 };
 
-/// The cells as they are, for a wire_field.
-std::shared_ptr<arrow::BinaryArray> wire_array(std::span<const Cell> cells);
-
 /// One value as text, for messages and records. Bytes that are no `type` are shown as a blob.
 std::string wire_text(const cql::Type& type, Cell cell);
 

@@ -50,8 +50,12 @@ bool Evidence::open() const { return asks_mark_ || asks_order_ || asks_unit_; }
 void Evidence::observe(const arrow::StringArray& texts) {
   const std::string_view all = all_bytes(texts);
   if (!open() || (asks_mark_ && !all.contains('.') && !all.contains(','))) return;
-  // More plain numbers add nothing once one has shown that the point is the decimal mark.
-  if (asks_mark_ && marks_.leader() == to_underlying(DecimalMark::kPoint) && !all.contains(',')) return;
+  // Once one number has shown that the point is the decimal mark, more plain ones are only counted.
+  if (asks_mark_ && marks_.leader() == to_underlying(DecimalMark::kPoint) && !all.contains(',')) {
+    marks_.by_answer[marks_.leader()].count += texts.length();
+    skimmed_ = true;
+    return;
+  }
   for (int64_t row = 0; row < texts.length(); ++row) {
     const std::string_view text = texts.GetView(row);
     if ((!asks_mark_ && text.size() > 7 && text[4] == '-' && text[7] == '-') || texts.IsNull(row)) continue;
@@ -67,6 +71,7 @@ void Evidence::observe_number(std::string_view text) {
   const bool fits_comma = read_numeral(text, DecimalMark::kComma).has_value();
   if (fits_point && fits_comma) {
     (comma || format_.comma_likely ? marks_.by_answer[0] : presumed_).add(text);
+    if (!comma) pointed_.add(text);
   } else if (fits_point || fits_comma) {
     marks_.by_answer[to_underlying(fits_point ? DecimalMark::kPoint : DecimalMark::kComma)].add(text);
     if (fits_comma && point) grouped_.add(text);
@@ -110,11 +115,11 @@ std::optional<std::string> Evidence::mark_doubt() const {
   const Sightings& commas = marks_.by_answer[to_underlying(DecimalMark::kComma)];
   const bool comma_leads = marks_.leader() == to_underlying(DecimalMark::kComma);
   // One stray `1,5` must not make every `1.234` a thousand times larger.
-  if (comma_leads && !grouped_ && presumed_.count > commas.count) {
-    return concat(quote(presumed_.first), " and ", quote(commas.first), " disagree on ", kChoices);
+  if (comma_leads && pointed_ && (format_.mixed_habits || (!grouped_ && presumed_.count > commas.count))) {
+    return concat(quote(pointed_.first), " and ", quote(commas.first), " disagree on ", kChoices);
   }
   // If no value has two readings, a stray one is just a bad value, and is rejected.
-  if (!marks_.by_answer[0] && !(comma_leads && presumed_)) return std::nullopt;
+  if (!marks_.by_answer[0] && !(comma_leads && (presumed_ || skimmed_))) return std::nullopt;
   return marks_.doubt(kChoices);
 }
 

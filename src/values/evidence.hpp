@@ -67,8 +67,10 @@ class Evidence {
   Tally marks_;
   Tally orders_;
   Tally units_;
-  Sightings presumed_;  ///< Like `1.234`, where decimal commas are not likely.
-  Sightings grouped_;   ///< Like `1.234,5`, which shows that points are thousands marks here.
+  bool skimmed_ = false;  ///< Some values were counted unread, and may be like `1.234`.
+  Sightings pointed_;     ///< Like `1.234`.
+  Sightings presumed_;    ///< The same, where decimal commas are not likely.
+  Sightings grouped_;     ///< Like `1.234,5`, which shows that points are thousands marks here.
 };
 
 }  // namespace headrace::values

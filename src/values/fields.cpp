@@ -14,6 +14,7 @@
 #include "values/literals.hpp"
 #include "values/parts.hpp"
 #include "values/scalars.hpp"
+#include "values/text_format.hpp"
 
 namespace headrace::values {
 namespace {
@@ -198,6 +199,25 @@ cql::Type cql_type(const arrow::Field& field) {
   cql::Type natural = natural_type(field.type(), field.name(), 0);
   std::optional<cql::Type> remembered = remembered_type(field);
   return remembered && (is_wire(field) || refines(*remembered, natural)) ? *std::move(remembered) : natural;
+}
+
+std::optional<cql::Type> find_cql_type(const arrow::Field& field) {
+  try {
+    return cql_type(field);
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+std::string type_text(const arrow::Field& field) {
+  const auto type = find_cql_type(field);
+  return type ? type->text() : field.type()->ToString();
+}
+
+bool same_kind_of_values(const arrow::Field& left, const arrow::Field& right) {
+  if (!left.type()->Equals(right.type())) return false;
+  if (left.type()->id() != arrow::Type::STRING) return true;
+  return cql_type(left) == cql_type(right) && text_format(left).same_options(text_format(right));
 }
 
 bool is_plain_text(const arrow::Field& field) {

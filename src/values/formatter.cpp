@@ -14,6 +14,7 @@
 #include "values/arrays.hpp"
 #include "values/durations.hpp"
 #include "values/fields.hpp"
+#include "values/json_text.hpp"
 #include "values/numbers.hpp"
 #include "values/scalars.hpp"
 #include "values/times.hpp"
@@ -36,16 +37,6 @@ bool any_needs_json_escape(std::string_view bytes) {
     for (size_t i = 0; i < kBlock; ++i) found |= static_cast<uint8_t>(needs_json_escape(bytes[i]));
   }
   return found != 0 || std::ranges::any_of(bytes, needs_json_escape);
-}
-
-/// Whether the text is a number by JSON's rules.
-bool is_json_number(std::string_view text) {
-  Scanner in(text);
-  in.eat('-');
-  if (!in.eat('0') && in.digits().empty()) return false;
-  if (in.eat('.') && in.digits().empty()) return false;
-  if (in.eat("e") && (in.minus(), in.digits().empty())) return false;
-  return in.at_end();
 }
 
 /// `write(row, out)` appends each value that is not null.

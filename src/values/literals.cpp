@@ -8,6 +8,7 @@
 
 #include "base/error.hpp"
 #include "base/scan.hpp"
+#include "values/json_text.hpp"
 #include "values/numbers.hpp"
 #include "values/parts.hpp"
 #include "values/scanner.hpp"
@@ -20,12 +21,6 @@ using cql::Kind;
 bool is_quote(char c) { return c == '"' || c == '\''; }
 bool is_opening(char c) { return c == '[' || c == '{' || c == '('; }
 bool is_closing(char c) { return c == ']' || c == '}' || c == ')'; }
-
-void append_utf8(uint32_t code, std::string& out) {
-  const int more = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-  out += static_cast<char>((more == 0 ? 0 : 0xFF80 >> more) | code >> (6 * more));
-  for (int i = more - 1; i >= 0; --i) out += static_cast<char>(0x80 | (code >> (6 * i) & 0x3F));
-}
 
 /// The type leads, so the depth of the calls is the type's and not the text's.
 class LiteralParser {
@@ -223,7 +218,7 @@ class LiteralParser {
     for (bool first = true;; first = false) {
       text = in_.take_while([&](char c) { return c != mark && (!json || c != '\\'); });
       if (in_.at_end()) return expected("a closing quote");
-      const bool marked = in_.take(1).front() == mark;
+      const bool marked = in_.eat(mark);
       const bool ends = marked && !in_.eat(mark);
       if (ends && first) return true;
       unescaped_ += text;
@@ -239,28 +234,9 @@ class LiteralParser {
   }
 
   bool escape() {
-    constexpr std::string_view kNames = "\"\\/bfnrt";
-    constexpr std::string_view kMeanings = "\"\\/\b\f\n\r\t";
-    if (const size_t index = kNames.find(in_.peek()); index != kNames.npos) {
-      in_.take(1);
-      unescaped_ += kMeanings[index];
-      return true;
-    }
-    std::optional<uint32_t> code = code_unit();
-    if (!code) return expected("a JSON escape");
-    if (*code >= 0xD800 && *code < 0xE000) {
-      const std::optional<uint32_t> low = *code < 0xDC00 && in_.eat('\\') ? code_unit() : std::nullopt;
-      if (!low || *low < 0xDC00 || *low >= 0xE000) return fail("it has half of a surrogate pair");
-      code = 0x10000 + ((*code - 0xD800) << 10) + (*low - 0xDC00);
-    }
-    append_utf8(*code, unescaped_);
-    return true;
-  }
-
-  std::optional<uint32_t> code_unit() {
-    std::string bytes;
-    if (!in_.eat('u') || !parse_hex(in_.take(4), bytes) || bytes.size() != 2) return std::nullopt;
-    return cql::load<uint16_t>(bytes.data());
+    const size_t size = undo_json_escape(in_.rest(), unescaped_);
+    in_.take(size);
+    return size > 0 || expected("a JSON escape, or a whole surrogate pair");
   }
 
   Scanner in_;

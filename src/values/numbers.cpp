@@ -159,6 +159,20 @@ std::optional<Numeral> read_numeral(std::string_view text, DecimalMark mark) {
   return numeral;
 }
 
+Numeral numeral_of(std::string_view number) {
+  auto numeral = read_numeral(number, DecimalMark::kPoint);
+  if (!numeral) throw Error(quote(number) + " is not a number");
+  return std::move(*numeral);
+}
+
+std::string number_identity(std::string_view number) {
+  const Numeral numeral = numeral_of(number);
+  if (numeral.digits.empty()) return "0";
+  const size_t kept = numeral.digits.find_last_not_of('0') + 1;
+  return concat(numeral.negative ? "-" : "", numeral.digits.substr(0, kept), 'e',
+                static_cast<int64_t>(numeral.digits.size() - kept) - numeral.scale);
+}
+
 Fault parse_integer(std::string_view text, const TextFormat& format, int64_t& value) {
   if (read_all(text, value) == std::errc()) [[likely]] {
     return Fault::kNone;

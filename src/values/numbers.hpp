@@ -29,6 +29,10 @@ struct Numeral {
 bool point_is_decimal(const TextFormat& format);
 /// Reads a number with a known decimal mark, any thousands marks and any exponent.
 std::optional<Numeral> read_numeral(std::string_view text, DecimalMark mark);
+/// The same for the exact text that decimals and varints travel as. Throws Error if it is no number.
+Numeral numeral_of(std::string_view number);
+/// One text for each value, however that spells it: `7.50` and `7.5` both give `75e-1`.
+std::string number_identity(std::string_view number);
 
 Fault parse_integer(std::string_view text, const TextFormat& format, int64_t& value);
 /// Gives the nearest float or double. A value that would become infinite or zero is out of range.

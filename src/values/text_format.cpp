@@ -31,10 +31,17 @@ void each_choice(Format& format, Visit visit) {
   visit("epoch_unit", format.epoch_unit);
   visit("dialect", format.style);
   visit("comma_likely", format.comma_likely);
+  visit("mixed_habits", format.mixed_habits);
   visit("truncate_timestamps", format.truncate_timestamps);
 }
 
 }  // namespace
+
+bool TextFormat::same_options(TextFormat other) const {
+  other.comma_likely = comma_likely;
+  other.mixed_habits = mixed_habits;
+  return *this == other;
+}
 
 void check_time_zone(const std::string& name) { Zone::named(name); }
 
@@ -59,6 +66,7 @@ TextFormat text_format(const arrow::Field& field) {
     choice = static_cast<Choice>(digits_value(stored(field, name)));
   });
   format.comma_likely |= is_mixed(field, "comma_likely");
+  format.mixed_habits |= is_mixed(field, "comma_likely") || is_mixed(field, "mixed_habits");
   return format;
 }
 

@@ -30,10 +30,14 @@ struct TextFormat {
   TextStyle style = TextStyle::kStandard;
   /// The file is of a kind that often has decimal commas, as one with semicolons is. `1.234` then needs evidence too.
   bool comma_likely = false;
+  /// The values are JSON's, or of files of several kinds. So a decimal comma in one does not tell what `1.234` means.
+  bool mixed_habits = false;
   /// Digits of a timestamp beyond the millisecond are dropped. Otherwise they are a problem.
   bool truncate_timestamps = false;
 
   bool operator==(const TextFormat&) const = default;
+  /// Whether they differ at most in what was guessed from the kinds of their files.
+  [[nodiscard]] bool same_options(TextFormat other) const;
 };
 
 /// Throws Error unless `name` is a time zone.

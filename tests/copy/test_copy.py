@@ -257,3 +257,22 @@ def test_the_expiry_of_elements_is_found_where_the_server_hides_it(headrace, cas
     backup = json.loads(headrace("unload", source.url, "-", "--keep-times", "--format", "jsonl").stdout)
     cells = json.loads(backup["_times_v1"])["cells"]
     assert cells["m"][1::2] == cells["l"][1::2] == pytest.approx([0, written + 5000, written + 90000], abs=30)
+
+
+def test_a_list_that_was_written_again_takes_its_new_ttl(headrace, cassandra):
+    source, target = (cassandra.table("id int PRIMARY KEY, v text, l list<text>") for _ in range(2))
+    for ttl in (3600, 7200):
+        cassandra.execute(f"INSERT INTO {source} (id, v, l) VALUES (1, 'x', ['a']) USING TTL {ttl}")
+        headrace("copy", source.url, target.url)
+    assert target.rows("l") == [(["a"],)]
+    if cassandra.version != "4.1":  # That release hides when elements were written, so they stay as they are.
+        assert target.rows("ttl(l)")[0][0][0] > 3600
+
+
+def test_lists_end_up_equal_when_a_batch_runs_out_of_replicas_halfway(headrace, cassandra):
+    source, target = lists(cassandra)
+    with FaultProxy(cassandra) as proxy:
+        proxy.rule(writes, forge("unavailable", applied=True))
+        headrace("copy", source.url, proxy.url(target))
+        assert len(proxy.struck) == 1
+    assert target.rows() == source.rows()

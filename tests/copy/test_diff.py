@@ -141,3 +141,10 @@ def test_a_keyspace_diff_names_the_tables_that_one_side_lacks(headrace, cassandr
         (only_old.name, "missing_table"),
         (only_new.name, "extra_table"),
     ]
+
+
+def test_a_backup_is_compared_but_repairs_nothing(headrace, pair):
+    table, _ = pair
+    headrace("unload", table.url, "backup.csv", "--keep-times")
+    headrace("diff", "backup.csv", table.url)
+    assert "restore it with load" in headrace("diff", "backup.csv", table.url, "--repair", status=2).stderr

@@ -97,3 +97,12 @@ def test_no_password_is_shown_or_stored(headrace, postgresql, tail):
     printed = headrace("run", "job.yaml", "--print-job").stdout
     stored = b"".join(path.read_bytes() for path in headrace.home.rglob("*") if path.is_file())
     assert not [part for part in ("hunter", "2%x") if part in messages + printed or part.encode() in stored]
+
+
+def test_values_inside_others_come_from_duckdb_unchanged(headrace, duck):
+    duck.execute("CREATE TABLE t (n integer)")
+    [row], _ = read(
+        headrace, duck, f"SELECT [[{2**128 - 1}::uhugeint]] AS big, {{'t': '12:00:00+05'::timetz}} AS zoned"
+    )
+    assert row["big"] == f"[[{2**128 - 1}]]" and "12:00:00+05" in row["zoned"]
+    assert "no field can hold" in read(headrace, duck, "SELECT {'d': 'infinity'::date} AS s", status=1)[1]

@@ -60,6 +60,10 @@ def test_a_missing_table_is_made_only_on_request(headrace, database):
         ("duck", "integer", "5.0", "5.5", "int"),
         ("duck", "timestamp_s", "2027-01-02 03:04:05", "2027-01-02 03:04:05.6", "0 digits of a second"),
         ("sqlite", "decimal(30,2)", "1.23", "12345678901234567.89", "15 digits"),
+        ("sqlite", "string", "501", "00501", "only as a number"),
+        ("sqlite", "uuid", "1e5x", "1e5", "only as a number"),
+        ("sqlite", "json", "1.1", "1.10", "only as a number"),
+        ("sqlite", "number", "1.23", "12345678901234567.89", "15 digits"),
         ("sqlite", "real", "1.5", "NaN", "no NaN"),
     ],
 )

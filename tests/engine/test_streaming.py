@@ -81,3 +81,10 @@ def test_a_dry_run_judges_every_row_and_writes_nothing(headrace):
     result = headrace.run_job(numbers(headrace, 3, 1), "--dry-run", status=1)
     assert result.report["steps"]["write"]["rows_out"] == 3
     assert not (headrace.cwd / "out.csv").exists()
+
+
+def test_a_report_on_stdout_follows_what_is_there(headrace):
+    log = headrace.write("log", "earlier\n")
+    with log.open("ab") as appended:
+        headrace.run_job(numbers(headrace, 1, 0), "--report", "-", stdout=appended)
+    assert log.read_text().startswith("earlier\n{")

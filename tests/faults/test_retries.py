@@ -5,6 +5,7 @@ import csv
 import pytest
 from support.program import wait_for
 from support.proxy import corrupt, delay, disconnect, drop, forge, overloaded_on_stream_zero, reads, writes
+from support.wire import PREPARE
 
 NOT_APPLIED = [forge("unavailable"), forge("overloaded"), forge("bootstrapping"), forge("unprepared")]
 UNKNOWN = [
@@ -88,6 +89,24 @@ def test_an_increment_with_an_unknown_outcome_is_reported_and_not_repeated(headr
     assert "uncertain" in reject["_reject_reason"]
     assert len(proxy.sent(writes)) == 1
     assert wait_for(tallies.rows) == [(1, 5)]
+
+
+def test_increments_of_several_partitions_share_no_request_which_could_be_applied_in_part(headrace, proxy, tallies):
+    headrace("load", headrace.write("in.csv", "id,hits\n1,5\n2,5\n3,5\n"), proxy.url(tallies))
+    assert len(proxy.sent(writes)) == 3
+
+
+def test_a_users_own_batch_that_ran_out_of_replicas_is_not_repeated(headrace, proxy, tallies):
+    proxy.rule(
+        lambda request: request.text.startswith("BEGIN") and request.envelope.opcode != PREPARE,
+        forge("unavailable", applied=True),
+    )
+    add = f"UPDATE {tallies} SET hits = hits + 1 WHERE id ="
+    statement = f"BEGIN COUNTER BATCH {add} :a; {add} :b; APPLY BATCH"
+    path = headrace.write("in.csv", "a,b\n1,2\n")
+    result = headrace("load", path, proxy.url(tallies), "--statement", statement, status=1)
+    assert "uncertain" in rejects_of(result)[0]["_reject_reason"]
+    assert sorted(tallies.rows()) == [(1, 1), (2, 1)]
 
 
 def test_a_list_append_with_an_unknown_outcome_is_not_repeated(headrace, proxy, notes):

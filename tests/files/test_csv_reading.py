@@ -186,3 +186,8 @@ def test_a_trickle_is_passed_on_before_the_input_ends(headrace, form, first, sec
         wait_for(lambda count=count: output.read_bytes().count(b"\n") == count)
     running.wait(0)
     assert [row["id"] for row in json_lines(output.read_bytes())] == ["1", "2"]
+
+
+def test_a_footer_is_not_taken_for_the_header(files):
+    reading = files.read("id,name\n1,a\n2,b\n\nExported by,admin,today\n", status=1)
+    assert (reading.rows, reading.rejected_lines) == ([{"id": "1", "name": "a"}, {"id": "2", "name": "b"}], [5])

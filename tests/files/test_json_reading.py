@@ -66,3 +66,8 @@ def test_a_key_outside_the_named_fields_is_not_dropped_in_silence(files):
     read = files.read_path("-", format="jsonl", fields=["id"], stdin='{"id": 1}\n{"id": 2, "x": 3}\n', status=1)
     assert read.rows == [{"id": "1"}]
     assert "--fields" in read.rejects[0]["_reject_reason"]
+
+
+def test_no_part_of_a_line_that_closes_too_early_is_taken(files):
+    reading = files.read('{"id":1}\n{"id":2},"b":3}\n{"id":3} {"id":4}\n', "in.jsonl", status=1)
+    assert ([row["id"] for row in reading.rows], reading.rejected_lines) == (["1", "3", "4"], [2])

@@ -105,3 +105,42 @@ def test_players_read_each_row_once_and_write_their_own_files(files, source):
         report = files.convert(source, "out.csv", "--player", f"{player}/3").report
         assert report["steps"]["read"]["rows_out"] >= 250
     assert sorted(ids(files.read_path("out-player*.csv").rows)) == list(range(1000))
+
+
+def test_a_folder_whose_name_looks_like_a_pattern_is_taken_as_it_is(files):
+    files.headrace.write("j[1]/a.csv", "id\n1\n")
+    files.headrace.write("j1/a.csv", "id\n2\n")
+    assert files.read_path("j[1]/*.csv").rows == [{"id": "1"}]
+
+
+def test_arrow_streams_joined_end_to_end_are_not_read_in_part(files):
+    stream = files.write([{"id": "1"}], "one.arrow")
+    files.headrace.write("two.arrow", stream * 2)
+    assert "more data follows" in files.read_path("two.arrow", status=2).stderr
+
+
+def test_types_are_inferred_from_many_small_files(files):
+    for number in range(30):
+        files.headrace.write(f"in/{number}.csv", f"n\n{number if number < 29 else 1.5}\n")
+    assert files.read_path("in/", schema="infer").rows[-1] == {"n": 1.5}
+
+
+def test_notes_beyond_the_first_ten_are_counted(files):
+    for number in range(12):
+        files.headrace.write(f"in/{number}.csv", "Report\n\nid,name\n1,a\n")
+    assert "3 more files have notes" in files.read_path("in/").stderr
+
+
+@pytest.mark.parametrize(
+    "contents",
+    [
+        {"1.csv": "id,p\n1,1.234\n", "2.csv": "id;p\n2;1,5\n3;2,5\n"},
+        {"1.jsonl": '{"p":1.234}\n{"p":"2,5"}\n'},
+        {"1.tsv": "p\tq\n2.5\t1\n", "2.tsv": "p\tq\n1.234\t1\n", "3.tsv": "p\tq\n" + "1,5\t1\n" * 3},
+    ],
+    ids=["two separators", "JSON", "after a point has been seen"],
+)
+def test_decimal_commas_elsewhere_do_not_multiply_a_number_by_a_thousand(files, contents):
+    for name, text in contents.items():
+        files.headrace.write(f"in/{name}", text)
+    assert "--decimal-mark" in files.read_path("in/", status=2, schema={"p": "decimal"}).stderr

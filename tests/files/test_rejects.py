@@ -23,8 +23,9 @@ def test_a_corrected_file_loads_as_it_is_and_can_be_its_own_rejects_file(files):
     assert [row["id"] for row in csv_rows(bad)] == ["3"]
 
 
-def test_rejects_of_a_file_with_decimal_commas_are_not_misread(files):
-    files.headrace.write("in.csv", "id;price\n1;2,50\nx;1.234\n")
+@pytest.mark.parametrize("separator", ";\t")
+def test_rejects_of_a_file_with_decimal_commas_are_not_misread(files, separator):
+    files.headrace.write("in.csv", "id;price\n1;2,50\nx;1.234\n".replace(";", separator))
     files.convert("in.csv", "out.csv", "--rejects", "bad.csv", reading=TYPED, status=1)
     assert "--decimal-mark" in files.read_path("bad.csv", status=2, schema={"price": "decimal"}).stderr
 

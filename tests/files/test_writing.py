@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from support.files import conversion, csv_rows
+from support.program import wait_for
 
 AWKWARD = [None, "", " ", "\\N", "NULL", "a,b", "a;b", "a|b", "x\ty", 'say "hi"', '"', "two\r\nlines", "\\",
            "\\\\", "D:\\new", "a\\,b", "#x", "=1+1", "'=x", "'", "-5", "é😀", "\x00", "sep=;"]  # fmt: skip
@@ -176,3 +177,40 @@ def test_a_dry_run_writes_nothing(files):
     files.headrace.write("in.csv", "a\n1\n")
     files.convert("in.csv", "out.csv", "--dry-run")
     assert files.names() == ["in.csv", "job.yaml"]
+
+
+@pytest.mark.parametrize("options", [{}, {"part_size": "400B"}], ids=["into the first part", "after the last"])
+def test_append_keeps_every_part_that_is_there(files, options):
+    rows = [{"id": f"{i:04}"} for i in range(300)]
+    files.write(rows, "out/", format="csv", part_size="400B")
+    moved = csv_rows((files.folder / "out/part00002.csv").rename(files.folder / "moved.csv"))
+    files.write([{"id": "last"}], "out/", format="csv", append=True, **options)
+    assert sorted(row["id"] for row in files.read_path("out/").rows + moved) == [row["id"] for row in rows] + ["last"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("options", [{}, {"encoding": "utf-16"}])
+def test_append_keeps_the_byte_order(files, encoding, options):
+    files.headrace.write("out.csv", "\ufeffid\n1\n".encode(encoding))
+    assert files.write([{"id": "é"}], append=True, **options) == "\ufeffid\n1\né\n".encode(encoding)
+
+
+def test_a_second_run_cannot_take_over_the_finished_parts_of_the_first(files):
+    job = files.headrace.write("first.yaml", conversion("-", "out/", writing={"format": "csv", "part_size": "400B"}))
+    first = files.headrace.spawn("run", job, env={"HEADRACE_CHECKPOINT_INTERVAL": "0"})
+    first.feed("id\n" + "1234\n" * 1000)
+    wait_for((files.folder / "out/.part00003.csv.partial").exists)
+    assert "another step or run" in files.write([{"id": "2"}], "out/", status=3, format="csv")
+    first.wait(0)
+    assert len(files.read_path("out/").rows) == 1000
+
+
+def test_waiting_for_the_reader_of_a_pipe_can_be_interrupted(files):
+    os.mkfifo(files.folder / "pipe.csv")
+    files.headrace.write("in.csv", "id\n1\n")
+    run = files.headrace.spawn("run", files.headrace.write("job.yaml", conversion("in.csv", "pipe.csv")))
+    wait_for((files.headrace.home / "runs.db").exists)
+    run.interrupt()
+    wait_for(lambda: "Stopping" in run.stderr or run.process.poll() is not None)
+    run.interrupt()
+    run.wait(130, timeout=30)

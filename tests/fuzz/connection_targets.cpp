@@ -12,7 +12,6 @@ namespace headrace::fuzz {
 namespace {
 
 using namespace std::string_literals;
-using cluster::Handle;
 
 void urls(std::string_view input) {
   const job::Value parts = steps::parse_url(input);

@@ -211,12 +211,13 @@ def test_json(load, table):
         {"Name": "no key"},
     ]
     rows = [{"doc": json.dumps(text)} for text in texts] + [{"doc": '{"id": 4'}, {"doc": '{"id": 5} x'}]
+    rows += [{"doc": '{"id": 6, "Name": tru}'}]
     result = load(rows, docs, "--json", status=1)
     assert sorted(docs.rows('id, "Name", at, tags')) == [
         (1, "new", None, {"kept"}),
         (2, None, datetime(1970, 1, 1, 0, 0, 1, 500_000), {"a", "b"}),
     ]
-    assert [row["_reject_line"] for row in result.rejects] == ["3", "4", "5", "6"]
+    assert [row["_reject_line"] for row in result.rejects] == ["3", "4", "5", "6", "7"]
 
     load(rows[:3], docs, "--json", "--nulls", "delete", "--unknown-fields", "collect", "--collect-into", "extra")
     assert docs.rows("tags", "id = 1") == [(None,)]

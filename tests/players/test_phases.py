@@ -92,6 +92,7 @@ def write(table, source="rows", **options):
             "wait for old",
         ),
         ({"c": {"type": "fixed_input", "values": {"n": "${steps.rows.rows}"}, "after": "rows"}}, "one share only"),
+        ({"c": {"type": "fixed_input", "values": {"n": "${steps.rows.rows:-0}"}, "after": "rows"}}, "one share only"),
         ({"twice": {"type": "loop", "end": 2}, "a": write("a", iterate="twice")}, "writes in a loop"),
     ],
 )
@@ -117,3 +118,11 @@ def test_fewer_players_leave_none_of_the_files_of_more(headrace):
     for player in ("0/3", "1/3", "2/3", "0/2", "1/2"):
         headrace("run", "job.yaml", "--player", player)
     assert sorted(path.name for path in headrace.cwd.glob("o-*")) == ["o-player0.csv", "o-player1.csv"]
+
+
+def test_a_dry_run_is_no_finished_share(headrace):
+    headrace.write("rows.csv", "id\n1\n2\n")
+    job = {"steps": {"rows": ROWS, "out": {"type": "file_output", "from": "rows", "path": "o.csv"}}}
+    for player, flags in enumerate([[], ["--dry-run"]]):
+        headrace.run_job(job, "--player", f"{player}/2", *flags, env={"HEADRACE_HOME": f"home-{player}"})
+    assert "was a dry run" in headrace("merge", "home-0", "home-1", status=2).stderr

@@ -89,10 +89,13 @@ def test_a_scan_that_breaks_raises(cassandra, table):
         library.read(proxy.url(table), page_size=3).read_all()
 
 
-def test_a_reader_that_is_let_go_ends_its_process_which_shows_no_password(table):
+@pytest.mark.parametrize(
+    ("login", "query"), [("someone:hunter2@", ""), ("u:p@s/hunter2@", ""), ("", "?password=hunter2")]
+)
+def test_a_reader_that_is_let_go_ends_its_process_which_shows_no_password(table, login, query):
     table.insert("n, tags", [(i, ["x" * 1000]) for i in range(500)])
     before = set(psutil.Process().children())
-    reader = library.read(table.url.replace("://", "://someone:hunter2@"))
+    reader = library.read(table.url.replace("://", f"://{login}") + query)
     [process] = set(psutil.Process().children()) - before
     assert "hunter2" not in " ".join(process.cmdline())
     del reader
@@ -106,6 +109,7 @@ def test_a_job_runs_with_parameters(tmp_path):
         "  rows: {type: fixed_input, values: {a: 1}, iterate: each}\n"
     )
     assert library.run(job, params={"all": ["a,b", "c"]}, set={"rows.rows": 5})["steps"]["rows"]["rows_out"] == 10
+    assert library.run(job, params={"all": ["a"]}, set={"rows.rows": None})["steps"]["rows"]["rows_out"] == 1
 
 
 def test_the_package_installs_with_its_types(tmp_path):

@@ -12,6 +12,7 @@ from support.program import wait_for
 OFTEN = {"HEADRACE_CHECKPOINT_INTERVAL": "20ms"}
 
 
+@pytest.mark.release_build
 def test_large_rows_are_not_read_far_ahead(headrace, cassandra):
     table = cassandra.table("id int PRIMARY KEY, body text")
     body = random.Random(1).randbytes(1 << 19).hex()

@@ -200,3 +200,19 @@ def test_a_failed_import_fails_the_run_and_shows_no_password(headrace, load_note
     kept = b"".join(path.read_bytes() for path in headrace.home.rglob("*") if path.is_file())
     printed = load_notes("--import-with", command, "--print-job").stdout
     assert "hunter2" not in result.stderr + json.dumps(result.report) + printed and b"hunter2" not in kept
+
+
+def test_a_command_of_the_users_own_is_not_shown(headrace, load_notes):
+    result = load_notes("--import-with", "sh -c 'false -pw hunter2 {folder}'", status=3)
+    assert f"sh ... for {headrace.cwd}/out/shop/notes" in result.stderr
+    assert "hunter2" not in result.stderr + json.dumps(result.report)
+
+
+def test_a_view_in_the_schema_file_rules_out_nodetool(headrace, load_notes):
+    view = """CREATE MATERIALIZED VIEW shop.by_text AS SELECT * FROM shop.notes
+        WHERE text IS NOT NULL AND id IS NOT NULL PRIMARY KEY (text, id);"""
+    headrace.write("nodetool", "#!/bin/sh\n").chmod(0o755)
+    assert (
+        "would not update the views" in load_notes("--import-with", "./nodetool", schema=NOTES + view, status=2).stderr
+    )
+    assert "nodetool" not in load_notes(schema=NOTES + view).stderr

@@ -1,11 +1,10 @@
 // Shows rows: those of a step, and the rejects that a run left in files.
 
 #include <algorithm>
-#include <condition_variable>
 #include <filesystem>
-#include <mutex>
 #include <thread>
 
+#include "base/every.hpp"
 #include "designer/tasks/row_table.hpp"
 #include "designer/tasks/sound_part.hpp"
 #include "designer/tasks/task.hpp"
@@ -26,12 +25,7 @@ constexpr std::chrono::seconds kLongestPreview{30};
 /// Runs a preview until the table is full, the rows end or the time is up.
 Value fill(RowTable table, job::Job job, const std::string& step, const std::string& output) {
   std::atomic<int> stop_requests = 0;
-  const std::jthread timer([&stop_requests](const std::stop_token& finished) {
-    std::mutex unshared;
-    std::unique_lock lock(unshared);
-    std::condition_variable_any().wait_for(lock, finished, kLongestPreview, [] { return false; });
-    stop_requests = 2;
-  });
+  const std::jthread timer = every(kLongestPreview, [&stop_requests] { stop_requests = 2; });
   const auto visit = [&table](const engine::Batch& batch) { return table.add(batch); };
   engine::Monitor monitor;
   const launch::Result result = launch::run(

@@ -19,14 +19,6 @@ constexpr size_t kMaxCellBytes = 1000;
 /// Rows are made text this many at a time, so that a page costs little more than its own.
 constexpr int64_t kSliceRows = 512;
 
-std::string type_text(const arrow::Field& field) {
-  try {
-    return values::cql_type(field).text();
-  } catch (const Error&) {
-    return field.type()->ToString();
-  }
-}
-
 std::string shortened(std::string text) {
   if (text.size() <= kMaxCellBytes) return text;
   size_t end = kMaxCellBytes;
@@ -52,7 +44,7 @@ Value describe_fields(const arrow::Schema& schema, const Redactor& redactor) {
   Value fields = Value::list();
   for (const auto& field : schema.fields()) {
     fields.items.push_back(Value::map(
-        {{"name", Value::string(redactor.hide(field->name()))}, {"type", Value::string(type_text(*field))}}));
+        {{"name", Value::string(redactor.hide(field->name()))}, {"type", Value::string(values::type_text(*field))}}));
   }
   return fields;
 }

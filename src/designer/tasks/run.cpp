@@ -1,12 +1,11 @@
 #include <unistd.h>
 
-#include <condition_variable>
 #include <csignal>
 #include <cstdio>
-#include <mutex>
 #include <thread>
 #include <utility>
 
+#include "base/every.hpp"
 #include "designer/tasks/task.hpp"
 #include "launch/launch.hpp"
 
@@ -65,18 +64,13 @@ Value run_job(Task& task) {
     Value report = task.redactor.hide_messages(result.report());
     return report.set("errors", task.problems(result.outcome.problems)).set("samples", timeline.to_value());
   };
-  std::jthread reporter([&, began = Clock::now()](const std::stop_token& ended) {
-    std::mutex unshared;
-    std::unique_lock lock(unshared);
-    std::condition_variable_any nap;
-    while (!nap.wait_for(lock, ended, kBetweenReports, [&] { return ended.stop_requested(); })) {
-      const double seconds = std::chrono::duration<double>(Clock::now() - began).count();
-      Value report = described({.job = request.job.name, .seconds = seconds, .steps = monitor.snapshot()});
-      if (task.report(report.set("status", Value::string("running")))) continue;
-      // With the designer gone nobody could stop the run, so it stops now, at a checkpoint.
-      if (task.stop_requests == 0) kill(getpid(), SIGTERM);
-      return;
-    }
+  std::jthread reporter = every(kBetweenReports, [&, began = Clock::now(), heard = true] mutable {
+    if (!heard) return;
+    const double seconds = std::chrono::duration<double>(Clock::now() - began).count();
+    Value report = described({.job = request.job.name, .seconds = seconds, .steps = monitor.snapshot()});
+    heard = task.report(report.set("status", Value::string("running")));
+    // With the designer gone nobody could stop the run, so it stops now, at a checkpoint.
+    if (!heard && task.stop_requests == 0) kill(getpid(), SIGTERM);
   });
   const launch::Result result = launch::run(request, monitor);
   reporter = {};

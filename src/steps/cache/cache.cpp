@@ -2,17 +2,11 @@
 
 #include <arrow/type.h>
 
-#include "steps/sql/sql_fields.hpp"
 #include "values/fields.hpp"
 #include "values/text_format.hpp"
 
 namespace headrace::steps {
 namespace {
-
-std::string type_text(const arrow::Field& field) {
-  const auto type = find_cql_type(field);
-  return type ? type->text() : field.type()->ToString();
-}
 
 void check_same_fields(const arrow::Schema& cached, const arrow::Schema& incoming) {
   constexpr auto kHint = "give the steps that write it the same schema";
@@ -26,17 +20,16 @@ void check_same_fields(const arrow::Schema& cached, const arrow::Schema& incomin
   for (const auto& field : cached.fields()) {
     const auto own = incoming.GetFieldByName(field->name());
     if (!own) throw Error(concat("the input lacks the cache's field ", quote(field->name())), kHint);
-    values::TextFormat spelling = values::text_format(*own);
-    spelling.comma_likely = values::text_format(*field).comma_likely;
-    if (values::is_plain_text(*own) && spelling != values::text_format(*field)) {
+    if (values::is_plain_text(*own) && !values::text_format(*own).same_options(values::text_format(*field))) {
       throw Error(
           concat("field ", quote(field->name()), " is text that is to be read with other options than the cache's"),
           kHint);
     }
-    if (same_kind_of_values(*own, *field)) continue;
-    const std::string difference = type_text(*own) == type_text(*field)
-                                       ? "another format here than"
-                                       : concat("type ", type_text(*own), " here, and ", type_text(*field));
+    if (values::same_kind_of_values(*own, *field)) continue;
+    const std::string difference =
+        values::type_text(*own) == values::type_text(*field)
+            ? "another format here than"
+            : concat("type ", values::type_text(*own), " here, and ", values::type_text(*field));
     throw Error(concat("field ", quote(field->name()), " has ", difference, " in the cache"), kHint);
   }
 }

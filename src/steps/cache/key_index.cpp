@@ -9,36 +9,29 @@
 #include <arrow/record_batch.h>
 
 #include <algorithm>
-#include <array>
 
 #include "base/arrow_status.hpp"
 #include "steps/schema/field_encoders.hpp"
-#include "steps/sql/number_text.hpp"
-#include "steps/sql/sql_fields.hpp"
+#include "values/arrays.hpp"
 #include "values/decoder.hpp"
 #include "values/formatter.hpp"
+#include "values/numbers.hpp"
+#include "values/scalars.hpp"
 
 namespace headrace::steps {
 namespace {
 
 using cql::Kind;
+using values::ArrayPtr;
 using Id = arrow::Type;
-
-constexpr std::array kIntegers{Kind::kTinyint, Kind::kSmallint, Kind::kInt, Kind::kBigint, Kind::kCounter};
-constexpr std::array kReals{Kind::kFloat, Kind::kDouble};
-
-bool is_number(Kind kind) {
-  return std::ranges::contains(kIntegers, kind) || std::ranges::contains(kReals, kind) || kind == Kind::kDecimal ||
-         kind == Kind::kVarint;
-}
 
 /// The type in which two fields are compared, whichever of them is given first.
 cql::Type common_type(const arrow::Field& left, const arrow::Field& right) {
   const cql::Type first = values::cql_type(left);
   const cql::Type second = values::cql_type(right);
-  if (values::is_plain_text(left) != values::is_plain_text(right)) return values::is_plain_text(left) ? second : first;
+  if (values::is_text(first.kind) != values::is_text(second.kind)) return values::is_text(first.kind) ? second : first;
   const auto either = [&](Kind kind) { return first.kind == kind || second.kind == kind; };
-  if (is_number(first.kind) && is_number(second.kind)) {
+  if (values::is_number(first.kind) && values::is_number(second.kind)) {
     if (either(Kind::kDouble) || either(Kind::kFloat)) return {.kind = Kind::kDouble};
     return {.kind = either(Kind::kDecimal) || either(Kind::kVarint) ? Kind::kDecimal : Kind::kBigint};
   }
@@ -51,7 +44,7 @@ cql::Type common_type(const arrow::Field& left, const arrow::Field& right) {
 ArrayPtr number_identities(const arrow::Array& numbers) {
   arrow::StringBuilder identities;
   for (const auto number : static_cast<const arrow::StringArray&>(numbers)) {
-    must(number ? identities.Append(number_identity(*number)) : identities.AppendNull());
+    must(number ? identities.Append(values::number_identity(*number)) : identities.AppendNull());
   }
   return must(identities.Finish());
 }
@@ -92,7 +85,7 @@ KeyForm key_form(const values::FieldPtr& field) {
 KeyForm key_form(engine::Context& context, const values::FieldPtr& field, const values::FieldPtr& other) {
   const auto& type = *field->type();
   const bool texts = values::is_plain_text(*field) && values::is_plain_text(*other);
-  if (type.Equals(other->type()) && (texts || same_kind_of_values(*field, *other))) return key_form(field);
+  if (type.Equals(other->type()) && (texts || values::same_kind_of_values(*field, *other))) return key_form(field);
   if (type.id() == Id::TIMESTAMP && other->type()->id() == Id::TIMESTAMP) {
     const auto unit = [](const arrow::DataType& time) { return static_cast<const arrow::TimestampType&>(time).unit(); };
     return cast_to(arrow::timestamp(std::max(unit(type), unit(*other->type())), "UTC"));

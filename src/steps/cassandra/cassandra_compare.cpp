@@ -41,7 +41,13 @@ class CassandraCompare final : public engine::Operator {
     if (context.offline()) return;
     session_ = cassandra_.open(context);
     layout_ = cassandra_.read_table(*session_);
-    if (is_backup(*context.input_schema())) row_options_.unknown_fields = UnknownFields::kIgnore;
+    if (is_backup(*context.input_schema())) {
+      if (compare_.repair) {
+        throw option_error("repair", "a repair would write a backup's cells without their times and TTLs",
+                           "restore it with load, which writes only what is newer");
+      }
+      row_options_.unknown_fields = UnknownFields::kIgnore;
+    }
     sorter_.emplace(context, row_options_, layout_, [this](int64_t rows) {
       unaccepted_ -= rows;
       context_->filtered(rows);

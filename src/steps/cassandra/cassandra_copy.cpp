@@ -39,7 +39,10 @@ class CassandraCopy final : public engine::Source {
     schema_host_.declare(options);
   }
 
-  void check() const override { pairs_.check(); }
+  void check() const override {
+    pairs_.check();
+    sending_.check(pairs_.request_timeout());
+  }
 
   [[nodiscard]] engine::Traits traits(const std::string& /*name*/) const override {
     engine::Traits traits{.lasting = true, .prepares = true, .table = engine::kAnyTable};

@@ -16,8 +16,12 @@ bool in_word(char letter) { return letter == '_' || std::isalnum(static_cast<uns
 /// The length of what `rest` starts with, up to and including the `closer` that follows its `opener_size` characters.
 size_t enclosed(std::string_view rest, size_t opener_size, std::string_view closer) {
   const size_t end = rest.find(closer, opener_size);
-  if (end == std::string_view::npos) throw Error(concat("the closing ", closer, " is missing after ", quote(rest)));
-  return end + closer.size();
+  if (end != std::string_view::npos) return end + closer.size();
+  // What follows may be a password.
+  const auto lines = std::ranges::count(rest.substr(0, rest.find_last_not_of(" \r\n")), '\n');
+  throw Error(
+      concat("the closing ", closer, " is missing for what opens ",
+             lines == 0 ? "on the last line" : concat(lines, lines == 1 ? " line" : " lines", " above the last")));
 }
 
 /// Inside quotes, a doubled quote stands for itself.

@@ -39,6 +39,11 @@ std::string primary_key(const cluster::Table& table) {
 
 }  // namespace
 
+bool uses(const cql::Type& type, const std::string& user_type) {
+  return (type.kind == cql::Kind::kUserType && type.name == user_type) ||
+         std::ranges::any_of(type.elements, [&](const cql::Type& element) { return uses(element, user_type); });
+}
+
 std::string create_keyspace_statement(const cluster::Keyspace& keyspace, IfExists if_exists) {
   return concat(create("KEYSPACE", if_exists), identifier(keyspace.name),
                 " WITH replication = ", map_literal(keyspace.replication),

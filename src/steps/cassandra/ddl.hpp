@@ -11,6 +11,9 @@
 
 namespace headrace::steps {
 
+/// Whether the type is the user type of that name, or holds it.
+bool uses(const cql::Type& type, const std::string& user_type);
+
 enum class IfExists : uint8_t { kFail, kKeep };
 
 std::string create_keyspace_statement(const cluster::Keyspace& keyspace, IfExists if_exists = IfExists::kFail);

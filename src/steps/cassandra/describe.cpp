@@ -11,11 +11,6 @@ namespace {
 
 using job::Value;
 
-bool uses(const cql::Type& type, const std::string& user_type) {
-  return (type.kind == cql::Kind::kUserType && type.name == user_type) ||
-         std::ranges::any_of(type.elements, [&](const cql::Type& element) { return uses(element, user_type); });
-}
-
 std::string script_of(cluster::Session& session, const cluster::Table& table) {
   std::vector<std::string> statements;
   for (const cql::Type& type : cluster::read_user_types(session, table.keyspace)) {

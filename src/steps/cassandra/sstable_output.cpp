@@ -115,8 +115,7 @@ class SstableOutput : public engine::Operator {
     context_ = &context;
     path_ = std::filesystem::absolute(path_);  // The server resolves the folder that nodetool names.
     if (context.offline() && schema_file_.empty()) return;
-    const cluster::Table table =
-        schema_file_.empty() ? ask_cluster() : read_schema_file(schema_file_, cassandra_.partial_table_name());
+    const cluster::Table table = schema_file_.empty() ? ask_cluster() : ask_schema_file();
     check_table(table);
     if (context.offline()) return;
 
@@ -165,6 +164,12 @@ class SstableOutput : public engine::Operator {
   }
 
  private:
+  cluster::Table ask_schema_file() {
+    DescribedTable described = read_schema_file(schema_file_, cassandra_.partial_table_name());
+    delivery_.has_views = described.has_views;
+    return std::move(described.table);
+  }
+
   cluster::Table ask_cluster() {
     const auto session = cassandra_.open(*context_);
     check_cluster(session->cluster());

@@ -28,6 +28,7 @@ class TablePairs {
   void open(engine::Context& context);
 
   [[nodiscard]] const std::vector<TablePair>& all() const { return pairs_; }
+  [[nodiscard]] job::Duration request_timeout() const { return common_.request_timeout; }
   [[nodiscard]] bool is_keyspace() const { return source_name_.table.empty(); }
   [[nodiscard]] const std::string& source_keyspace() const { return source_name_.keyspace; }
   [[nodiscard]] const std::string& target_keyspace() const { return target_name_.keyspace; }

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdio>
 
+#include "base/text.hpp"
 #include "engine/registry.hpp"
 #include "values/formatter.hpp"
 
@@ -29,7 +30,7 @@ std::string printable(std::string_view text) {
     if (code == '\n' || code == '\r' || code == '\t') {
       shown += code == '\n' ? "\\n" : code == '\r' ? "\\r" : "\\t";
     } else if (code < ' ' || code == 0x7F || c1_control) {
-      shown += concat("\\x", "0123456789abcdef"[code / 16], "0123456789abcdef"[code % 16]);
+      shown += "\\x" + hex_digits(text.substr(i, 1));
     } else {
       shown += text[i];
     }
@@ -37,18 +38,8 @@ std::string printable(std::string_view text) {
   return shown;
 }
 
-size_t width_of(std::string_view text) {
-  return std::ranges::count_if(text, [](char byte) { return (byte & 0xC0) != 0x80; });
-}
-
 std::string padded(const std::string& text, size_t width) {
-  return text + std::string(width - std::min(width, width_of(text)), ' ');
-}
-
-void print(const std::string& text) {
-  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
-    throw system_error("cannot write to stdout");
-  }
+  return text + std::string(width - std::min(width, count_characters(text)), ' ');
 }
 
 class Log final : public engine::Operator {
@@ -107,7 +98,7 @@ class Log final : public engine::Operator {
 
   [[nodiscard]] std::string vertical(const Line& line) const {
     size_t width = 0;
-    for (const auto& name : names_) width = std::max(width, width_of(name));
+    for (const auto& name : names_) width = std::max(width, count_characters(name));
     std::string text = concat("--- ", context_->name(), ", row ", rows_, " ---\n");
     for (size_t i = 0; i < line.size(); ++i) text += concat(padded(names_[i], width), " | ", line[i], '\n');
     return text;
@@ -123,8 +114,8 @@ class Log final : public engine::Operator {
     std::vector<size_t> widths;
     std::string rule = "+";
     for (size_t i = 0; i < names_.size(); ++i) {
-      size_t width = width_of(names_[i]);
-      for (const Line& line : page_) width = std::max(width, std::min(kMaxWidth, width_of(line[i])));
+      size_t width = count_characters(names_[i]);
+      for (const Line& line : page_) width = std::max(width, std::min(kMaxWidth, count_characters(line[i])));
       widths.push_back(width);
       rule += std::string(width + 2, '-') + '+';
     }

@@ -9,6 +9,7 @@
 #include <filesystem>
 #include <unordered_set>
 
+#include "base/text.hpp"
 #include "steps/files/read/file_scan.hpp"
 #include "values/fields.hpp"
 #include "values/formatter.hpp"
@@ -147,19 +148,15 @@ std::string for_terminal(const std::string& text) {
   return !text.empty() && text != "null" && quoted == concat('"', text, '"') ? text : quoted;
 }
 
-size_t width_of(std::string_view text) {
-  return std::ranges::count_if(text, [](char c) { return (c & 0xC0) != 0x80; });
-}
-
 std::string as_table(const std::vector<std::vector<std::string>>& rows) {
   std::vector<size_t> widths(rows.front().size());
   for (const auto& row : rows) {
-    for (size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], width_of(row[i]));
+    for (size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], count_characters(row[i]));
   }
   std::string text;
   for (const auto& row : rows) {
     for (size_t i = 0; i < row.size(); ++i) {
-      text += concat("  ", row[i], i + 1 < row.size() ? std::string(widths[i] - width_of(row[i]), ' ') : "\n");
+      text += concat("  ", row[i], i + 1 < row.size() ? std::string(widths[i] - count_characters(row[i]), ' ') : "\n");
     }
   }
   return text;

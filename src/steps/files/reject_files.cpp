@@ -41,16 +41,10 @@ class RejectFile {
 
 class TextRejects final : public RejectFile {
  public:
-  explicit TextRejects(Value state) : RejectFile(std::move(state)), parts_(open_parts(state_["written"])) {
-    if (!state_["separator"].is_null()) options_.separator = state_["separator"].text;
-  }
+  explicit TextRejects(Value state) : RejectFile(std::move(state)), parts_(open_parts(state_["written"])) {}
 
   /// Steps with the same columns may give them different types, so each batch has a writer of its own.
   void write(const std::shared_ptr<arrow::RecordBatch>& rows) override {
-    if (parts_.current().size() == 0 && kind_.format == FileFormat::kCsv && has_decimal_commas(*rows->schema())) {
-      options_.separator = ";";  // It keeps 1.234 from being read back as a fraction.
-      state_.set("separator", Value::string(";"));
-    }
     const auto writer = make_text_writer(parts_, rows->schema(), kind_, options_);
     writer->write(rows);
     writer->flush();
@@ -67,13 +61,6 @@ class TextRejects final : public RejectFile {
   }
 
  private:
-  static bool has_decimal_commas(const arrow::Schema& schema) {
-    return std::ranges::any_of(schema.fields(), [](const auto& field) {
-      const values::TextFormat format = values::text_format(*field);
-      return format.comma_likely || format.decimal_mark == values::DecimalMark::kComma;
-    });
-  }
-
   Parts parts_;
 };
 

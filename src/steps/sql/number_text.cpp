@@ -2,19 +2,11 @@
 
 #include <algorithm>
 
-#include "base/error.hpp"
-
 namespace headrace::steps {
 
 void Digits::widen(const Digits& other) {
   whole = std::max(whole, other.whole);
   places = std::max(places, other.places);
-}
-
-values::Numeral numeral_of(std::string_view number) {
-  auto numeral = values::read_numeral(number, values::DecimalMark::kPoint);
-  if (!numeral) throw Error(quote(number) + " is not a number");
-  return std::move(*numeral);
 }
 
 Digits digits_of(std::string_view number) {
@@ -23,20 +15,12 @@ Digits digits_of(std::string_view number) {
   for (int64_t i = 0; i < size; ++i) {
     if (number[i] == '.') point = i;
     if (number[i] <= '9') continue;
-    const values::Numeral numeral = numeral_of(number);  // It has an exponent, which is rare.
+    const values::Numeral numeral = values::numeral_of(number);  // It has an exponent, which is rare.
     return {.whole = std::max<int64_t>(0, std::ssize(numeral.digits) - numeral.scale),
             .places = std::max<int64_t>(0, numeral.scale)};
   }
   const auto leading = static_cast<int64_t>(std::min(number.find_first_not_of("-+0"), number.size()));
   return {.whole = point - leading, .places = std::max<int64_t>(0, size - point - 1)};
-}
-
-std::string number_identity(std::string_view number) {
-  const values::Numeral numeral = numeral_of(number);
-  if (numeral.digits.empty()) return "0";
-  const size_t kept = numeral.digits.find_last_not_of('0') + 1;
-  return concat(numeral.negative ? "-" : "", numeral.digits.substr(0, kept), 'e',
-                static_cast<int64_t>(numeral.digits.size() - kept) - numeral.scale);
 }
 
 }  // namespace headrace::steps

@@ -19,12 +19,6 @@ struct Digits {
   void widen(const Digits& other);
 };
 
-/// Throws Error if the text is no number.
-values::Numeral numeral_of(std::string_view number);
-
 Digits digits_of(std::string_view number);
-
-/// One text for each value, however it is spelt: `7.50` and `7.5` both give `75e-1`.
-std::string number_identity(std::string_view number);
 
 }  // namespace headrace::steps

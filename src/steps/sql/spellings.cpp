@@ -20,7 +20,7 @@ int64_t plainest_scale(const values::Numeral& numeral) {
 void Spellings::survey(const arrow::StringArray& decimals) {
   for (int64_t row = 0; row < decimals.length() && !mixed_; ++row) {
     if (decimals.IsNull(row)) continue;
-    const int64_t scale = numeral_of(decimals.GetView(row)).scale;
+    const int64_t scale = values::numeral_of(decimals.GetView(row)).scale;
     mixed_ = scale != scale_.value_or(scale) || scale < 0;
     scale_ = scale;
   }
@@ -29,12 +29,12 @@ void Spellings::survey(const arrow::StringArray& decimals) {
 void Spellings::remember(const arrow::StringArray& decimals) {
   if (!mixed_) return;
   for (const auto number : decimals) {
-    const values::Numeral numeral = numeral_of(number.value_or("0"));
+    const values::Numeral numeral = values::numeral_of(number.value_or("0"));
     const auto scale = static_cast<int8_t>(numeral.scale);  // SQL takes no more than 38 digits.
     if (by_row_) {
       scale_of_row_.push_back(scale);
     } else if (scale != plainest_scale(numeral)) {
-      scale_of_value_.try_emplace(number_identity(*number), scale);
+      scale_of_value_.try_emplace(values::number_identity(*number), scale);
     }
   }
 }
@@ -49,11 +49,11 @@ ArrayPtr Spellings::restore(const ArrayPtr& decimals, const ArrayPtr& row_number
       must(restored.AppendNull());
       continue;
     }
-    values::Numeral numeral = numeral_of(numbers.GetView(row));
+    values::Numeral numeral = values::numeral_of(numbers.GetView(row));
     int64_t scale = plainest_scale(numeral);
     if (by_row_) {
       scale = scale_of_row_.at(row_numbers->data()->GetValues<int64_t>(1)[row]);
-    } else if (const auto found = scale_of_value_.find(number_identity(numbers.GetView(row)));
+    } else if (const auto found = scale_of_value_.find(values::number_identity(numbers.GetView(row)));
                found != scale_of_value_.end()) {
       scale = found->second;
     }

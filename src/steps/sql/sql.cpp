@@ -162,7 +162,7 @@ class Sql final : public engine::Operator {
   /// A union of fields of different kinds is a computed column.
   QueryPlan::Result with_alike_origins(const QueryPlan::Result& result) {
     const auto alike = [&](const TableColumn& origin) {
-      return same_kind_of_values(*field_at(origin).field(), *field_at(result.origins[0]).field());
+      return values::same_kind_of_values(*field_at(origin).field(), *field_at(result.origins[0]).field());
     };
     if (std::ranges::all_of(result.origins, alike)) return result;
     plan_.computed.insert(result.origins.begin(), result.origins.end());

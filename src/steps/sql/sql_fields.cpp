@@ -6,6 +6,7 @@
 #include <arrow/extension/opaque.h>
 #include <arrow/record_batch.h>
 
+#include <limits>
 #include <map>
 
 #include "base/arrow_status.hpp"
@@ -104,26 +105,22 @@ TypePtr ordinary_type(const TypePtr& type) {
   throw Error(concat("no field can hold SQL's type ", extension), "cast it to VARCHAR");
 }
 
-}  // namespace
-
-std::optional<cql::Type> find_cql_type(const arrow::Field& field) {
-  try {
-    return values::cql_type(field);
-  } catch (const Error&) {
-    return std::nullopt;
+/// DuckDB gives an infinite date or time as the highest count, or its negative.
+template <typename Count>
+void refuse_infinite(const arrow::Array& moments) {
+  const auto* counts = moments.data()->GetValues<Count>(1);
+  constexpr Count kInfinite = std::numeric_limits<Count>::max();
+  for (int64_t row = 0; row < moments.length(); ++row) {
+    if ((counts[row] == kInfinite || counts[row] == -kInfinite) && moments.IsValid(row)) {
+      throw Error("no field can hold an infinite date or time");
+    }
   }
 }
 
-bool same_kind_of_values(const arrow::Field& left, const arrow::Field& right) {
-  if (!left.type()->Equals(right.type())) return false;
-  if (left.type()->id() != Id::STRING) return true;
-  values::TextFormat format = values::text_format(left);
-  format.comma_likely = values::text_format(right).comma_likely;
-  return values::cql_type(left) == values::cql_type(right) && format == values::text_format(right);
-}
+}  // namespace
 
 SqlInput::SqlInput(values::FieldPtr field, bool computed)
-    : field_(std::move(field)), type_(find_cql_type(*field_)), computed_(computed) {
+    : field_(std::move(field)), type_(values::find_cql_type(*field_)), computed_(computed) {
   if (!computed_) return;
   map_leaves(no_rows(field_->type()), type_, [&](const ArrayPtr& leaf, const cql::Type* type) {
     has_decimals_ |= is_text_of(*leaf, type, cql::Kind::kDecimal);
@@ -180,12 +177,12 @@ std::shared_ptr<arrow::RecordBatch> sql_layout(std::span<const SqlInput> inputs)
   return sql_rows(inputs, {}, std::vector(inputs.size(), SqlInput::kTypicalDigits));
 }
 
-SqlResult::SqlResult(const arrow::Field& result, std::span<const SqlInput> inputs, bool cast) {
+SqlResult::SqlResult(const arrow::Field& result, std::span<const SqlInput> inputs, bool cast) : is_computed_(true) {
   const ArrayPtr sample = map_leaves(no_rows(result.type()), {}, [](const ArrayPtr& leaf, const cql::Type* /*type*/) {
     return no_rows(ordinary_type(leaf->type()));
   });
   field_ = arrow::field(result.name(), sample->type());
-  type_ = find_cql_type(*field_);
+  type_ = values::find_cql_type(*field_);
   const bool integer = extension_name(*result.type()) == "hugeint";
   numbers_as_text_ = !cast && std::ranges::any_of(inputs, [&](const SqlInput& input) {
     return input.has_varints() || (input.has_decimals() && !integer);
@@ -198,7 +195,7 @@ SqlResult::SqlResult(const arrow::Field& result, std::span<const SqlInput> input
 
 SqlResult::SqlResult(const arrow::Field& result, const values::FieldPtr& origin)
     : field_(origin->WithName(result.name())->WithNullable(true)),
-      type_(find_cql_type(*origin)),
+      type_(values::find_cql_type(*origin)),
       numbers_as_text_(!arrow::is_decimal(origin->type()->id())) {
   const ArrayPtr decoded = map_leaves(no_rows(origin->type()), {}, [](const ArrayPtr& leaf, const cql::Type* /*type*/) {
     return leaf->type_id() == Id::NA ? no_rows(arrow::utf8()) : leaf;
@@ -213,6 +210,8 @@ ArrayPtr SqlResult::restored(const ArrayPtr& column) const {
       const auto wire = values::Encoder(*arrow::field("", arrow::utf8()), uuid).encode(*leaf).array;
       return values::Decoder("", uuid).decode(*wire).array;
     }
+    if (is_computed_ && leaf->type_id() == Id::DATE32) refuse_infinite<int32_t>(*leaf);
+    if (is_computed_ && leaf->type_id() == Id::TIMESTAMP) refuse_infinite<int64_t>(*leaf);
     if (!arrow::is_decimal(leaf->type_id())) return leaf;
     if (!leaf->ValidateFull().ok()) throw Error("a result has more than 38 digits");  // A HUGEINT may have 39.
     if (!numbers_as_text_ || type == nullptr) return leaf;

@@ -71,12 +71,7 @@ class SqlResult {
   values::FieldPtr field_;
   std::optional<cql::Type> type_;
   bool numbers_as_text_ = false;
+  bool is_computed_ = false;
 };
-
-/// The CQL type of a field, if it has one.
-std::optional<cql::Type> find_cql_type(const arrow::Field& field);
-
-/// Whether the values of two fields can share a column and keep their meaning.
-bool same_kind_of_values(const arrow::Field& left, const arrow::Field& right);
 
 }  // namespace headrace::steps

@@ -94,7 +94,7 @@ TEST(Fields, RememberTheirType) {
 }
 
 TEST(Encoder, PassesWireBytesThrough) {
-  const auto wire = wire_array(std::vector<Cell>{Cell(""), Cell(), Cell("\0\0\0\7", 4)});
+  const auto wire = Decoder("", type_of("blob")).decode(std::vector<Cell>{Cell(""), Cell(), Cell("\0\0\0\7", 4)}).array;
   const auto field = wire_field("x", type_of("int"));
   EXPECT_TRUE(Encoder(*field, type_of("int")).encode(*wire).array->Equals(*wire));
   const WireColumn wider = Encoder(*field, type_of("bigint")).encode(*wire);

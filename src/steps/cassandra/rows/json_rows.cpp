@@ -12,6 +12,7 @@
 #include "steps/cassandra/cql_text.hpp"
 #include "steps/cassandra/rows/collected_fields.hpp"
 #include "steps/schema/names.hpp"
+#include "values/json_text.hpp"
 
 namespace headrace::steps {
 namespace {
@@ -37,6 +38,11 @@ simdjson::error_code read_members(simdjson::ondemand::parser& parser, std::strin
     const bool is_string = type == simdjson::ondemand::json_type::string;
     if (const auto error = (is_string ? field.value().get_string() : field.value().raw_json()).get(value)) return error;
     if (!is_string) value = value.substr(0, value.find_last_not_of(" \t\r\n") + 1);
+    // The parser passes over a bare word or number without looking at it.
+    const bool is_bare = !is_string && !value.starts_with('{') && !value.starts_with('[');
+    if (is_bare && value != "null" && value != "true" && value != "false" && !values::is_json_number(value)) {
+      return simdjson::TAPE_ERROR;
+    }
     members.push_back({key, !is_string && value == "null" ? std::nullopt : std::optional(value)});
   }
   return document.at_end() ? simdjson::SUCCESS : simdjson::TRAILING_CONTENT;

@@ -9,6 +9,7 @@
 #include <limits>
 
 #include "base/arrow_status.hpp"
+#include "cluster/limits.hpp"
 #include "cql/wire.hpp"
 #include "steps/schema/field_encoders.hpp"
 #include "values/scanner.hpp"
@@ -16,7 +17,6 @@
 namespace headrace::steps {
 namespace {
 
-constexpr int64_t kMaxTtl = int64_t{20} * 365 * 86400;
 constexpr std::string_view kTtlForms = "whole seconds up to 20 years, such as 3600, 90s, 2h or 7d";
 constexpr std::string_view kTimestampForms = "an instant, or microseconds since 1970";
 
@@ -33,7 +33,7 @@ std::optional<int32_t> parse_ttl(std::string_view text) {
     if (!duration || duration->count() % 1000 != 0) return {};
     seconds = duration->count() / 1000;
   }
-  if (*seconds < 0 || *seconds > kMaxTtl) return {};
+  if (*seconds < 0 || *seconds > cluster::Limits::kLongestTtl) return {};
   return static_cast<int32_t>(*seconds);
 }
 

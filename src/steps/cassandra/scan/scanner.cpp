@@ -47,9 +47,7 @@ struct Piece {
 int64_t charge_of(const cql::Result& page) { return std::max(kLeastPageCharge, std::ssize(page.body)); }
 
 int64_t default_concurrency(const cluster::Cluster& cluster) {
-  const int64_t nodes = std::ranges::count_if(
-      cluster.hosts(), [&cluster](const cluster::HostPtr& host) { return host->datacenter == cluster.datacenter(); });
-  return std::clamp(nodes * kQueriesPerNode, kQueriesPerNode, kMostQueries);
+  return std::min(cluster.local_nodes() * kQueriesPerNode, kMostQueries);
 }
 
 /// Whether asking for less might have helped.

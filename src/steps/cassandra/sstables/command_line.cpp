@@ -15,20 +15,14 @@
 #include <utility>
 
 #include "base/error.hpp"
+#include "base/handle.hpp"
+#include "base/text.hpp"
 #include "steps/files/storage/descriptor.hpp"
 
 namespace headrace::steps {
 namespace {
 
 constexpr int kPatienceMilliseconds = 100;
-
-std::string shell_word(const std::string& word) {
-  constexpr std::string_view kPlain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,:/@%";
-  if (!word.empty() && word.find_first_not_of(kPlain) == std::string::npos) return word;
-  std::string quoted = "'";
-  for (const char letter : word) quoted += letter == '\'' ? "'\\''" : std::string(1, letter);
-  return quoted + "'";
-}
 
 /// Cassandra's tools have `-pw`, `-tspw`, `-kspw`, and long forms that end in `password`.
 bool is_password_flag(std::string_view word) {
@@ -47,14 +41,18 @@ pid_t spawn_into(Words words, const Descriptor& output) {
 
   posix_spawn_file_actions_t actions;
   ::posix_spawn_file_actions_init(&actions);
-  const std::unique_ptr<posix_spawn_file_actions_t, int (*)(posix_spawn_file_actions_t*)> owner(
-      &actions, ::posix_spawn_file_actions_destroy);
+  const Handle<posix_spawn_file_actions_t, posix_spawn_file_actions_destroy> owner(&actions);
   for (const int stream : {STDOUT_FILENO, STDERR_FILENO})
     ::posix_spawn_file_actions_adddup2(&actions, output.get(), stream);
   pid_t child = 0;
   errno = ::posix_spawnp(&child, arguments[0], &actions, nullptr, arguments.data(), environ);
   if (errno != 0) throw system_error(concat("cannot run ", words[0]));
   return child;
+}
+
+/// As `env` sets one.
+bool is_variable(std::string_view name) {
+  return name.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_") == std::string_view::npos;
 }
 
 }  // namespace
@@ -91,7 +89,8 @@ std::string shown(const Words& words) {
     if (i > 0 && is_password_flag(words[i - 1]) && !words[i - 1].contains('=')) {
       typed.emplace_back("PASSWORD");
     } else {
-      typed.push_back(shell_word(flag != words[i] && is_password_flag(flag) ? flag + "=PASSWORD" : words[i]));
+      typed.push_back(shell_word(flag != words[i] && (is_password_flag(flag) || is_variable(flag)) ? flag + "=PASSWORD"
+                                                                                                   : words[i]));
     }
   }
   return join(typed, " ");

@@ -77,6 +77,12 @@ Words completed(Words command, const Delivery& delivery, const Shipment& shipmen
   return command;
 }
 
+/// A command of the user's own may hold a password anywhere, so only its program is shown.
+std::string shown_for(const Delivery& delivery, const Shipment& shipment) {
+  if (tool_of(delivery.command) != Tool::kOwn) return shown(completed(delivery.command, delivery, shipment));
+  return concat(shown({delivery.command.front()}), " ... for ", shown({shipment.folder}));
+}
+
 /// sstableloader ends with status 0 even if it has passed over every file, so what it prints has to be read too.
 bool admits_failure(std::string line) {
   std::erase(line, ' ');
@@ -86,7 +92,6 @@ bool admits_failure(std::string line) {
 
 /// Returns what went wrong, or nothing.
 std::string run_import(engine::Context& context, const Words& words) {
-  context.note(concat("running ", shown(words)));
   std::string admission;
   const auto note = [&](const std::string& line) {
     context.note(line);
@@ -176,10 +181,11 @@ void Delivery::deliver(engine::Context& context, const std::vector<Shipment>& sh
     return;
   }
   for (auto shipment = shipments.begin(); shipment != shipments.end(); ++shipment) {
+    context.note("running " + shown_for(*this, *shipment));
     const std::string failure = run_import(context, completed(command, *this, *shipment));
     if (failure.empty()) continue;
     std::vector<std::string> left;
-    for (; shipment != shipments.end(); ++shipment) left.push_back(shown(completed(command, *this, *shipment)));
+    for (; shipment != shipments.end(); ++shipment) left.push_back(shown_for(*this, *shipment));
     throw Error(concat("the import failed: ", failure),
                 concat("the SSTables are complete. What is left to run: ", join(left, "; ")));
   }

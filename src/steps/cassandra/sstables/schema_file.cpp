@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <map>
+#include <set>
 #include <span>
 #include <utility>
 #include <vector>
@@ -91,7 +92,7 @@ class SchemaFile {
  public:
   SchemaFile(std::string path, const TableName& wanted) : path_(std::move(path)), wanted_(wanted) {}
 
-  cluster::Table read() {
+  DescribedTable read() {
     text_ = cluster::read_small_file(path_, "the schema file");
     if (text_.starts_with("\xEF\xBB\xBF")) text_.erase(0, 3);
     try {
@@ -103,7 +104,8 @@ class SchemaFile {
         start = end == tokens_.end() ? end : end + 1;
       }
       statement_ = nullptr;
-      return read_table(choose_table());
+      const Definition& chosen = choose_table();
+      return {read_table(chosen), viewed_.contains({chosen.name.keyspace, chosen.name.table})};
     } catch (const Error& error) {
       const int line = statement_ == nullptr ? 0 : 1 + static_cast<int>(std::count(text_.c_str(), statement_, '\n'));
       throw Error(error.diagnostic().message, error.diagnostic().hint, {.file = path_, .line = line});
@@ -119,10 +121,19 @@ class SchemaFile {
     const bool creates = tokens.accept({"create"});
     const bool alters = !creates && tokens.accept({"alter"});
     if (!creates && !alters && !tokens.accept({"drop"})) return;
+    const std::string& keyspace = used_keyspace_.empty() ? wanted_.keyspace : used_keyspace_;
+    if (creates && tokens.accept({"materialized", "view"})) {
+      tokens.accept({"if", "not", "exists"});
+      const TableName view = tokens.qualified_name(keyspace);
+      tokens.text_until({"from"});
+      tokens.expect("from");
+      viewed_.emplace(view.keyspace, tokens.qualified_name(keyspace).table);
+      return;
+    }
     const bool is_type = tokens.accept({"type"});
     if (!is_type && !tokens.accept({"table"}) && !tokens.accept({"columnfamily"})) return;
     const bool conditional = tokens.accept({"if", "not", "exists"}) || tokens.accept({"if", "exists"});
-    const TableName name = tokens.qualified_name(used_keyspace_.empty() ? wanted_.keyspace : used_keyspace_);
+    const TableName name = tokens.qualified_name(keyspace);
 
     auto& definitions = is_type ? types_ : tables_;
     const auto key = std::pair(name.keyspace, name.table);
@@ -283,6 +294,7 @@ class SchemaFile {
   std::string used_keyspace_;
   std::map<Key, Definition> tables_;
   std::map<Key, Definition> types_;
+  std::set<Key> viewed_;
   std::map<Key, const char*> altered_tables_;
   std::map<Key, const char*> altered_types_;
   std::map<Key, cql::Type> read_types_;
@@ -295,7 +307,7 @@ Error compact_storage_error() {
   return Error("SSTables are not written for tables with COMPACT STORAGE", "load it over CQL, or DROP COMPACT STORAGE");
 }
 
-cluster::Table read_schema_file(const std::string& path, const TableName& name) {
+DescribedTable read_schema_file(const std::string& path, const TableName& name) {
   return SchemaFile(path, name).read();
 }
 

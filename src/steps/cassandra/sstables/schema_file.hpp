@@ -8,10 +8,15 @@
 
 namespace headrace::steps {
 
+struct DescribedTable {
+  cluster::Table table;
+  bool has_views = false;
+};
+
 /// Reads a table from a file of CQL, such as DESCRIBE prints. It heeds CREATE TABLE, CREATE TYPE and USE, and refuses a
 /// file that alters the table or its types. Parts of `name` may be empty if the file leaves no choice. Throws
 /// Error.
-cluster::Table read_schema_file(const std::string& path, const TableName& name);
+DescribedTable read_schema_file(const std::string& path, const TableName& name);
 
 /// Such a table stores its rows in another shape than its statement gives them.
 Error compact_storage_error();

@@ -45,7 +45,7 @@ cluster::Call Foresight::call_for(const cql::PreparedPtr& statement, const Quest
                statement == by_row_ ? layout.primary_key_size() : layout.partition_key_size);
   request.consistency = cql::Consistency::kLocalOne;
   request.now_in_seconds = static_cast<int32_t>(question.time);
-  return {.request = std::move(request), .route = ring_.route(token_of(layout, *question.row))};
+  return {.request = std::move(request), .route = ring_.route(token_of(layout, *question.row)), .steady = true};
 }
 
 std::string Foresight::key_of(const TimedRow& row, bool of_partition) const {

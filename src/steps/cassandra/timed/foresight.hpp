@@ -12,7 +12,8 @@ namespace headrace::steps {
 /// Asks the server what will be left of rows at a later time, which protocol v5 can.
 ///
 /// Every question is a range read at consistency ONE. Such a read never starts a read repair, which could otherwise
-/// write the cells that it takes for expired to another replica as tombstones.
+/// write the cells that it takes for expired to another replica as tombstones. All the questions about a row go to one
+/// replica, since a mix of answers from one that has the row and one that lacks it would look like an expiry.
 class Foresight {
  public:
   struct Question {

@@ -8,11 +8,6 @@
 namespace headrace::steps {
 namespace {
 
-bool uses(const cql::Type& type, const std::string& user_type) {
-  return (type.kind == cql::Kind::kUserType && type.name == user_type) ||
-         std::ranges::any_of(type.elements, [&](const cql::Type& element) { return uses(element, user_type); });
-}
-
 void add_keyspace(const TablePairs& pairs, const job::Value& replication, std::vector<std::string>& statements) {
   if (cluster::find_keyspace(pairs.target(), pairs.target_keyspace())) return;
   if (replication.is_null()) {

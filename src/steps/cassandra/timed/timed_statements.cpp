@@ -1,6 +1,7 @@
 #include "steps/cassandra/timed/timed_statements.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include "base/error.hpp"
@@ -11,20 +12,13 @@ namespace {
 using cql::Kind;
 using Elements = std::vector<const Element*>;
 
-constexpr int64_t kLongestTtl = 630'720'000;
-
 bool is_static(const cluster::Column& column) { return column.kind == cluster::Column::Kind::kStatic; }
-bool is_list(const cluster::Column& column) { return column.type.kind == Kind::kList && column.type.multi_cell(); }
 
 /// Neighbours that have the same stamp.
 std::vector<std::span<const Element* const>> runs_of(const Elements& elements) {
   std::vector<std::span<const Element* const>> runs;
-  for (auto start = elements.begin(); start != elements.end();) {
-    const auto end =
-        std::find_if(start, elements.end(), [&](const Element* each) { return each->stamp != (*start)->stamp; });
-    runs.emplace_back(start, end);
-    start = end;
-  }
+  const auto same_stamp = [](const Element* a, const Element* b) { return a->stamp == b->stamp; };
+  for (const auto run : elements | std::views::chunk_by(same_stamp)) runs.emplace_back(run);
   return runs;
 }
 
@@ -38,14 +32,15 @@ TimedStatements::TimedStatements(cluster::Session& session, cluster::Table layou
     : session_(session), layout_(std::move(layout)), counters_(layout_.has_counters()) {
   if (!session.cluster().limits().unset_values) return;
   for (size_t i = layout_.primary_key_size(); i < layout_.columns.size(); ++i) {
-    if (!is_static(layout_.columns[i]) && !is_list(layout_.columns[i])) inserted_.push_back(i);
+    if (!is_static(layout_.columns[i]) && !layout_.columns[i].is_unfrozen_list()) inserted_.push_back(i);
   }
 }
 
 bool TimedStatements::needs_target(const TimedRow& row, bool with_statics) const {
   for (size_t i = layout_.primary_key_size(); i < row.cells.size(); ++i) {
     const cluster::Column& column = layout_.columns[i];
-    if (row.cells[i].value && (counters_ || is_list(column)) && (with_statics || !is_static(column))) return true;
+    if (row.cells[i].value && (counters_ || column.is_unfrozen_list()) && (with_statics || !is_static(column)))
+      return true;
   }
   return false;
 }
@@ -105,8 +100,9 @@ void TimedStatements::append_stamp(Stamp stamp) {
     stamp.expires = layout_.default_ttl > 0 ? now_ + layout_.default_ttl : Stamp::kNever;
   // A TTL of 0 also keeps the table's default away.
   cql::append(values_, int32_t{sizeof(int32_t)});
-  cql::append(values_,
-              static_cast<int32_t>(stamp.expires == Stamp::kNever ? 0 : std::min(stamp.expires - now_, kLongestTtl)));
+  cql::append(values_, static_cast<int32_t>(stamp.expires == Stamp::kNever
+                                                ? 0
+                                                : std::min(stamp.expires - now_, cluster::Limits::kLongestTtl)));
 }
 
 /// The marker, with the cells that have its stamp. For most rows that is the only statement.
@@ -180,7 +176,11 @@ void TimedStatements::write_list(size_t column, const TimedCell* target) {
       stale.push_back(&element);
     }
   }
-  const auto is_same = [](const Element* a, const Element* b) { return a->value == b->value; };
+  // The same values may have been written again, for a new TTL.
+  const auto is_same = [](const Element* had, const Element* wanted) {
+    const int64_t written = had->stamp.written;
+    return had->value == wanted->value && (written == Stamp::kLongAgo || written >= wanted->stamp.written);
+  };
   if (std::ranges::equal(stale, elements, is_same)) return;
 
   // The server finds the places of these values, and deletes those that are no newer than the source's.

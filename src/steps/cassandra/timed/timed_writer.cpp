@@ -22,6 +22,7 @@ int64_t now() { return microseconds_since_1970() / 1'000'000; }
 WriteRules rules_for(const cluster::Table& layout, bool repeatable) {
   return {.batch_kind = layout.has_counters() ? cql::BatchKind::kCounter : cql::BatchKind::kUnlogged,
           .repeatable = repeatable,
+          .settles_doubts = true,
           .reads = layout.has_counters()};
 }
 

@@ -58,13 +58,9 @@ BatchLimits first_limits(const cluster::Limits& server, const SendOptions& optio
     limits.weight = server.request_bytes / 2;
     limits.mixed_weight = server.batch_failure_bytes;
   }
+  if (!rules.repeatable && !rules.settles_doubts) limits.partitions = 1;  // See `may_be_partly_applied`.
   if (!rules.batchable) limits.rows = 1;
   return limits;
-}
-
-int local_nodes(const cluster::Cluster& cluster) {
-  const auto is_local = [&](const cluster::HostPtr& host) { return host->datacenter == cluster.datacenter(); };
-  return std::max(1, static_cast<int>(std::ranges::count_if(cluster.hosts(), is_local)));
 }
 
 }  // namespace
@@ -79,7 +75,7 @@ class Sender::State {
         rules_(rules),
         ring_(cluster::read_ring(session, keyspace)),
         limits_(first_limits(session.cluster().limits(), options, rules)),
-        concurrency_(local_nodes(session.cluster())) {}
+        concurrency_(session.cluster().local_nodes()) {}
 
   void send(std::span<const Write> writes, const SendListener& listener) {
     std::unique_lock lock(mutex_);
@@ -185,7 +181,7 @@ class Sender::State {
   bool prepare_retry(Parcel& parcel, cql::Request& request, const Failure& failure) {
     if (failure.shows_overload()) concurrency_.overloaded(parcel.generation);
     if (timed_out(failure)) ++parcel.timeouts;
-    if (error_ || is_too_slow(parcel) || patience_is_over()) return false;
+    if (error_ || may_be_partly_applied(parcel, failure) || is_too_slow(parcel) || patience_is_over()) return false;
     // Under the old timestamp, the elements of a list that did arrive would stay beside the new ones.
     stamp(request, parcel.writes, parcel.ticks);
     parcel.generation = concurrency_.generation();
@@ -224,7 +220,8 @@ class Sender::State {
 
   void handle(Parcel& parcel, const Failure& failure) {
     if (failure.shows_overload()) concurrency_.overloaded(parcel.generation);
-    const bool uncertain = failure.outcome == Outcome::kUnknown && !rules_.repeatable;
+    const bool uncertain =
+        (failure.outcome == Outcome::kUnknown && !rules_.repeatable) || may_be_partly_applied(parcel, failure);
     if (uncertain) {
       give_up(parcel, Unwritten::Kind::kUncertain,
               concat("uncertain whether the row was written, and it is not safe to repeat: ", failure.message));
@@ -263,6 +260,12 @@ class Sender::State {
     } else if (warning.starts_with("Unlogged batch covering")) {
       limits_.partitions = std::min(limits_.partitions, parcel.writes.size() * 2 / 3);
     }
+  }
+
+  /// The server writes the partitions of an unlogged batch in turn, and stops at the first that lacks replicas.
+  [[nodiscard]] bool may_be_partly_applied(const Parcel& parcel, const Failure& failure) const {
+    return !rules_.repeatable && failure.is(cql::ErrorCode::kUnavailable) &&
+           rules_.batch_kind != cql::BatchKind::kLogged && parcel.writes.front().token != parcel.writes.back().token;
   }
 
   [[nodiscard]] bool may_split(const Parcel& parcel) const {

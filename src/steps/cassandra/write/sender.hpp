@@ -29,10 +29,11 @@ struct SendOptions {
 /// What may be done with the writes of one Sender.
 struct WriteRules {
   cql::BatchKind batch_kind = cql::BatchKind::kUnlogged;
-  bool repeatable = true;  ///< Sending one twice, the second time with a later timestamp, does no harm.
-  bool batchable = true;   ///< False for conditional statements, and for those that are batches already.
-  bool routed = true;      ///< False if the tokens do not tell the partition.
-  bool reads = false;      ///< The server reads before each write, one after another, so batches stay small.
+  bool repeatable = true;       ///< Sending one twice, the second time with a later timestamp, does no harm.
+  bool settles_doubts = false;  ///< The caller finds out what became of an uncertain write.
+  bool batchable = true;        ///< False for conditional statements, and for those that are batches already.
+  bool routed = true;           ///< False if the tokens do not tell the partition.
+  bool reads = false;           ///< The server reads before each write, one after another, so batches stay small.
 };
 
 /// A write that did not take effect, or may not have.

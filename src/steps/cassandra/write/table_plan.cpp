@@ -45,7 +45,7 @@ class Composer {
   /// elements out first, in the same batch, leaves one copy however often the row is sent.
   void discard_lists() {
     std::vector<int> lists = values_;
-    std::erase_if(lists, [&](int i) { return !is_unfrozen_list(columns_[i]); });
+    std::erase_if(lists, [&](int i) { return !columns_[i].is_unfrozen_list(); });
     update(lists, " - ?");
   }
 
@@ -128,7 +128,8 @@ WritePlan plan_table_writes(const cluster::Table& table, const std::vector<Colum
     plan.rules.repeatable = false;
     plan.why_not_repeatable = concat("the counters of ", table.qualified_name(), " would be added to twice");
   }
-  plan.rules.reads = !deletes && options.given_timestamp && std::ranges::any_of(columns, is_unfrozen_list);
+  plan.rules.reads =
+      !deletes && options.given_timestamp && std::ranges::any_of(columns, &cluster::Column::is_unfrozen_list);
 
   if (counters || deletes) {
     plan.ordering = Ordering::kNone;

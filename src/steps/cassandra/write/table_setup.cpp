@@ -146,10 +146,12 @@ cluster::Table TableSetup::new_table(const TableName& name, const RowOptions& ro
   }
 
   const arrow::Schema& schema = *context_.input_schema();
+  std::vector<std::string> clustering = options_.clustering_key;
+  std::ranges::for_each(clustering, take_descending);
   std::vector<Column> others;
   for (const MappedField& field : map_fields(schema, rows)) {
-    const bool is_key = std::ranges::contains(options_.partition_key, field.name) ||
-                        std::ranges::contains(options_.clustering_key, field.name);
+    const bool is_key =
+        std::ranges::contains(options_.partition_key, field.name) || std::ranges::contains(clustering, field.name);
     if (field.optional && !is_key) continue;
     others.push_back({.name = field.name, .type = values::cql_type(*schema.field(field.index))});
     place_user_types(others.back().type, name.keyspace, concat(name.table, "_", field.name));

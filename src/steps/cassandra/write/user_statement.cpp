@@ -39,10 +39,6 @@ bool reads_clock(const CqlToken& function) { return function.name().starts_with(
 
 }  // namespace
 
-bool is_unfrozen_list(const cluster::Column& column) {
-  return column.type.kind == cql::Kind::kList && column.type.multi_cell();
-}
-
 UserStatement::UserStatement(std::string text) : text_(std::move(text)), tokens_(cql_tokens(text_)) { read_terms(); }
 
 void UserStatement::read_terms() {
@@ -115,7 +111,7 @@ std::optional<std::string> UserStatement::why_not_repeatable(const cluster::Tabl
   for (const cluster::Column& column : table->columns) {
     // A list that is set twice at one timestamp keeps both sets of elements.
     const bool set_at_given_time = has_timestamp() && !is_delete() && (mentions(column.name) || has("json"));
-    if (is_unfrozen_list(column) && (edits_in_place(column.name) || set_at_given_time)) {
+    if (column.is_unfrozen_list() && (edits_in_place(column.name) || set_at_given_time)) {
       return concat("the statement would change the list ", column.name, " again");
     }
   }

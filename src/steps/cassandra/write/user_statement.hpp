@@ -13,8 +13,6 @@
 namespace headrace::steps {
 
 /// Each write gives the elements of such a list new cells, so they can double.
-bool is_unfrozen_list(const cluster::Column& column);
-
 /// What the words of a user's statement tell about ordering and repeating it. Where they leave doubt, each answer is
 /// the cautious one.
 class UserStatement {

@@ -75,7 +75,12 @@ class ArrowReader final : public FileReader {
 
   std::shared_ptr<arrow::RecordBatch> read_batch() {
     if (file_ && next_batch_ == file_->num_record_batches()) return nullptr;
-    return must(file_ ? file_->ReadRecordBatch(next_batch_++) : stream_->Next(), bytes_.action());
+    auto rows = must(file_ ? file_->ReadRecordBatch(next_batch_++) : stream_->Next(), bytes_.action());
+    if (!rows && must(bytes_.stream()->Read(1), bytes_.action())->size() > 0) {
+      throw Error(bytes_.action() + ": more data follows the end of its Arrow stream",
+                  "Arrow files cannot be joined end to end; name each of them");
+    }
+    return rows;
   }
 
   static bool has_file_format(const ReadRequest& request) {

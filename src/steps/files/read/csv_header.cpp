@@ -128,6 +128,7 @@ void find_titles(Reading& reading) {
   const bool all_names = candidate.numbers == 0 && candidate.filled == candidate.reach;
   const bool over_numbers = std::ranges::any_of(below, [](const Shape& row) { return row.numbers > 0; });
   const bool narrower = std::ranges::all_of(titles, [&](const Shape& row) { return row.reach < candidate.reach; });
+  if (below.empty() && !single_cells) return;  // It is a footer.
   // A first row that is nearly full is a header with a name missing, above a row that has a value there.
   if (padded && !single_cells && !candidate.after_blank && titles.front().filled == titles.front().reach) return;
 

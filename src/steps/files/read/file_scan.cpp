@@ -1,5 +1,7 @@
 #include "steps/files/read/file_scan.hpp"
 
+#include <arrow/record_batch.h>
+#include <arrow/util/byte_size.h>
 #include <zlib.h>
 
 #include <algorithm>
@@ -13,7 +15,16 @@ namespace {
 
 using job::Value;
 
-constexpr size_t kMaxPeekedChunks = 8;
+constexpr int64_t kPeekedBytes = int64_t{16} << 20;
+/// What a chunk counts as: an empty one still takes time, and a full one is a block of text, whatever its arrays take.
+constexpr int64_t kLeastChunkBytes = 1 << 10;
+constexpr int64_t kMostChunkBytes = 2 << 20;
+
+int64_t weight_of(const Chunk& chunk) {
+  int64_t bytes = 0;
+  for (const auto& rows : {chunk.good.rows, chunk.bad.rows}) bytes += rows ? arrow::util::TotalBufferSize(*rows) : 0;
+  return std::clamp(bytes, kLeastChunkBytes, kMostChunkBytes);
+}
 
 std::string stamp(const InputFile& file) { return concat(file.size, " bytes, changed at ", file.modified); }
 
@@ -106,8 +117,9 @@ Chunk FileScan::own_rows(Chunk chunk, int64_t first_row) const {
 std::vector<engine::Batch> FileScan::peek(int64_t rows) {
   const auto deadline = std::chrono::steady_clock::now() + 3 * kPipePatience;
   std::vector<engine::Batch> batches;
-  while (rows > 0 && pending_.size() < kMaxPeekedChunks && read()) {
+  for (int64_t bytes = 0; rows > 0 && bytes < kPeekedBytes && read();) {
     const Chunk& chunk = pending_.back().chunk;
+    bytes += weight_of(chunk);
     if (chunk.size() > 0) batches.push_back(chunk.good);
     rows -= chunk.size();
     const bool paused = (chunk.size() == 0 && chunk.malformed.empty()) || std::chrono::steady_clock::now() > deadline;

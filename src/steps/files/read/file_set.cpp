@@ -71,9 +71,19 @@ FileSet::FileSet(ReadOptions options, const std::string& step, Cancelled cancell
     add_columns(file, member, columns);
 
     const FileLayout& layout = member.layout;
-    format.comma_likely |= layout.csv && layout.csv->separator == ';';
-    const std::string note = member.schema->num_fields() == 0 ? "the file has no rows" : layout.note;
-    if (!note.empty() && notes_.size() < kMaxNotes) notes_.push_back(concat(file.name(), ": ", note));
+    // Rejects are an excerpt, without the values that showed the decimal mark of their source.
+    const bool are_rejects = member.schema->GetFieldIndex(std::string(engine::kRejectReason)) >= 0;
+    format.comma_likely |= are_rejects || (layout.csv && layout.csv->separator == ';');
+    const auto& first = members_.front().layout.csv;
+    const bool has_values = member.schema->num_fields() > 0;
+    format.mixed_habits |= has_values && (!layout.csv || (first && first->separator != layout.csv->separator));
+    const std::string note = has_values ? layout.note : "the file has no rows";
+    if (!note.empty()) notes_.push_back(concat(file.name(), ": ", note));
+  }
+  if (const size_t all = notes_.size(); all > kMaxNotes) {
+    notes_.resize(kMaxNotes);
+    notes_.back() =
+        concat(all - kMaxNotes + 1, " more files have notes such as these; `headrace describe` shows a file's");
   }
   for (auto& column : columns) column = values::with_text_format(column->WithNullable(true), format, step);
   schema_ = arrow::schema(std::move(columns));

@@ -72,6 +72,7 @@ class JsonRecords {
             : outcome == Outcome::kCutShort   ? "the file ends inside a record"
                                               : tokenizer_.flaw();
     const char* stop = tokenizer_.stop();
+    if (framing_ == Framing::kLines && flaw_.empty() && !ends_record(stop)) flaw_ = "text follows the object";
     if (framing_ == Framing::kLines && !flaw_.empty()) {
       stop = find_any(at_, end_, '\n', '\r');
       if (stop == end_ && !last_) return false;
@@ -101,6 +102,12 @@ class JsonRecords {
   }
 
  private:
+  /// Whether the rest of the line is empty, or another object.
+  [[nodiscard]] bool ends_record(const char* at) const {
+    while (at != end_ && (*at == ' ' || *at == '\t' || *at == ',')) ++at;
+    return at == end_ || *at == '\n' || *at == '\r' || *at == '{';
+  }
+
   /// Passes over what lies between records. True if one starts here.
   bool skip_between() {
     for (; at_ != end_; ++at_) {

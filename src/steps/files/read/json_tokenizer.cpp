@@ -1,35 +1,13 @@
 #include "steps/files/read/json_tokenizer.hpp"
 
-#include <arrow/result.h>
-#include <arrow/util/utf8.h>
-
 #include <algorithm>
-#include <charconv>
-#include <optional>
 #include <utility>
 
 #include "base/scan.hpp"
 #include "steps/files/file_options.hpp"
+#include "values/json_text.hpp"
 
 namespace headrace::steps {
-namespace {
-
-constexpr std::string_view kEscapeLetters = "\"\\/bfnrt";
-constexpr std::string_view kEscapedCharacters = "\"\\/\b\f\n\r\t";
-constexpr ptrdiff_t kUnitEscapeSize = 6;
-
-/// The UTF-16 unit of the `\uXXXX` at `at`.
-std::optional<uint16_t> unit_at(const char* at, const char* end) {
-  uint16_t unit = 0;
-  if (end - at < kUnitEscapeSize || at[0] != '\\' || at[1] != 'u') return std::nullopt;
-  if (std::from_chars(at + 2, at + kUnitEscapeSize, unit, 16).ptr != at + kUnitEscapeSize) return std::nullopt;
-  return unit;
-}
-
-bool is_high_half(uint16_t unit) { return (unit & 0xFC00) == 0xD800; }
-bool is_low_half(uint16_t unit) { return (unit & 0xFC00) == 0xDC00; }
-
-}  // namespace
 
 JsonTokenizer::Outcome JsonTokenizer::read(const char* at, const char* end) {
   at_ = at;
@@ -76,17 +54,11 @@ bool JsonTokenizer::fail(std::string_view flaw) {
 }
 
 bool JsonTokenizer::escape() {
-  if (end_ - at_ >= 2 && kEscapeLetters.contains(at_[1])) {
-    at_ += 2;
-    return true;
-  }
-  const auto unit = unit_at(at_, end_);
-  if (unit && !is_low_half(*unit) &&
-      (!is_high_half(*unit) || is_low_half(unit_at(at_ + kUnitEscapeSize, end_).value_or(0)))) {
-    at_ += is_high_half(*unit) ? 2 * kUnitEscapeSize : kUnitEscapeSize;
-    return true;
-  }
-  if (end_ - at_ < 2 * kUnitEscapeSize && find_any(at_, end_, '"', '\n') == end_) return false;
+  std::string character;
+  const size_t size = values::undo_json_escape({at_, end_}, character);
+  at_ += size;
+  if (size > 0) return true;
+  if (std::cmp_less(end_ - at_, values::kLongestJsonEscape) && find_any(at_, end_, '"', '\n') == end_) return false;
   return fail("a string has an escape that stands for no character");
 }
 
@@ -180,14 +152,7 @@ std::string_view json_string(std::string_view escaped, std::string& scratch) {
     const char* stop = find_any(at, end, '\\');
     scratch.append(at, stop);
     if (stop == end) return scratch;
-    if (stop[1] != 'u') {
-      scratch += kEscapedCharacters[kEscapeLetters.find(stop[1])];
-      at = stop + 2;
-      continue;
-    }
-    std::u16string units;
-    for (at = stop; const auto unit = unit_at(at, end); at += kUnitEscapeSize) units += static_cast<char16_t>(*unit);
-    scratch += arrow::util::UTF16StringToUTF8(units).ValueOrDie();
+    at = stop + values::undo_json_escape({stop, end}, scratch);
   }
 }
 

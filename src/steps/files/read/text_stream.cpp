@@ -2,6 +2,7 @@
 
 #include <arrow/buffer.h>
 #include <arrow/util/utf8.h>
+#include <strings.h>
 
 #include <algorithm>
 #include <climits>
@@ -25,7 +26,10 @@ TextStream::TextStream(const ReadRequest& request)
     : bytes_(request.file, request.kind.compression, request.cancelled), encoding_(request.options.encoding) {
   while (ahead_.size() < kByteOrderMark.size() && look_further()) {
   }
-  if (is_utf8(encoding_) && (ahead_.starts_with("\xFF\xFE") || ahead_.starts_with("\xFE\xFF"))) encoding_ = "utf-16";
+  if (is_utf8(encoding_) || strcasecmp(encoding_.c_str(), "utf-16") == 0) {  // An append must keep the byte order.
+    if (ahead_.starts_with("\xFF\xFE")) encoding_ = "utf-16le";
+    if (ahead_.starts_with("\xFE\xFF")) encoding_ = "utf-16be";
+  }
   if (!is_utf8(encoding_)) {
     transcoder_.emplace(encoding_, "utf-8");
     decode(std::exchange(ahead_, {}));

@@ -10,6 +10,7 @@
 #include <filesystem>
 
 #include "base/arrow_status.hpp"
+#include "base/handle.hpp"
 #include "steps/files/file_kind.hpp"
 
 namespace headrace::steps {
@@ -36,7 +37,7 @@ class Finder {
   /// False if the path names nothing.
   bool find() {
     const FileInfo exact = info(place_.path);
-    const size_t wildcard = place_.path.find_first_of("*?[");
+    const size_t wildcard = first_wildcard();
     if (exact.type() != FileType::NotFound) {
       base_ = exact.path();
       add(exact);
@@ -53,6 +54,17 @@ class Finder {
   }
 
  private:
+  /// A folder that exists under such a name, as the job's own may, is no pattern.
+  [[nodiscard]] size_t first_wildcard() const {
+    const std::string& path = place_.path;
+    for (size_t wildcard = 0; (wildcard = path.find_first_of("*?[", wildcard)) != std::string::npos;) {
+      const size_t slash = path.find('/', wildcard);
+      if (place_.store || slash == std::string::npos || !info(path.substr(0, slash)).IsDirectory()) return wildcard;
+      wildcard = slash;
+    }
+    return std::string::npos;
+  }
+
   [[nodiscard]] FileInfo info(const std::string& path) const {
     // Arrow takes a relative name with a colon for a URL.
     const bool dotted = !place_.store && !path.starts_with('/') && path.contains(':');
@@ -69,11 +81,14 @@ class Finder {
 
   [[nodiscard]] std::vector<FileInfo> match_on_disk() const {
     glob_t names{};
-    const std::unique_ptr<glob_t, decltype(&globfree)> owner(&names, globfree);
+    const Handle<glob_t, globfree> owner(&names);
     const auto stop_unless_no_folder = [](const char*, int error) -> int {
       return error != ENOENT && error != ENOTDIR;
     };
-    if (glob(place_.path.c_str(), GLOB_NOSORT, stop_unless_no_folder, &names) == GLOB_ABORTED) {
+    std::string pattern;
+    for (const char c : base_) (pattern += std::strchr("*?[\\", c) != nullptr ? "\\" : "") += c;
+    pattern += place_.path.substr(base_.size());
+    if (glob(pattern.c_str(), GLOB_NOSORT, stop_unless_no_folder, &names) == GLOB_ABORTED) {
       throw system_error("cannot list " + place_.path);
     }
     std::vector<FileInfo> matches;

@@ -22,10 +22,8 @@ constexpr int kPollMilliseconds = 100;
 class StreamOutput final : public OutputFile {
  public:
   StreamOutput(const std::string& path, Cancelled cancelled)
-      : action_(concat("cannot write to ", path == "-" ? "standard output" : path)),
-        descriptor_(path == "-" ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)
-                                : open(path.c_str(), O_WRONLY | O_CLOEXEC | O_APPEND)),
-        cancelled_(std::move(cancelled)) {
+      : action_(concat("cannot write to ", path == "-" ? "standard output" : path)), cancelled_(std::move(cancelled)) {
+    descriptor_ = path == "-" ? Descriptor(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)) : open_when_read(path);
     if (!descriptor_) throw system_error(action_);
   }
 
@@ -45,6 +43,16 @@ class StreamOutput final : public OutputFile {
   [[nodiscard]] int64_t size() const override { return size_; }
 
  private:
+  /// Without O_NONBLOCK, opening a named pipe would wait for its reader, deaf to Ctrl-C.
+  [[nodiscard]] Descriptor open_when_read(const std::string& path) const {
+    while (true) {
+      Descriptor opened(open(path.c_str(), O_WRONLY | O_CLOEXEC | O_APPEND | O_NONBLOCK));
+      if (opened || errno != ENXIO || !fs::is_fifo(path)) return opened;
+      if (cancelled_ && cancelled_()) throw Error("the run was stopped");
+      poll(nullptr, 0, kPollMilliseconds);
+    }
+  }
+
   std::string action_;
   Descriptor descriptor_;
   Cancelled cancelled_;

@@ -29,9 +29,10 @@ class OutputFile {
 
 struct OutputRequest {
   Place place;
-  bool append = false;  ///< It starts as a copy of the file that has the name.
-  bool secret = false;  ///< Only its owner may read it.
-  job::Value saved;     ///< Go on from here.
+  bool append = false;     ///< It starts as a copy of the file that has the name.
+  bool secret = false;     ///< Only its owner may read it.
+  bool keeps_lock = true;  ///< Other writers of its name are kept out after `close` too.
+  job::Value saved;        ///< Go on from here.
   Cancelled cancelled;
 };
 

@@ -60,6 +60,7 @@ PartialFile::PartialFile(const OutputRequest& request)
       path_(behind_links(request.place.path)),
       partial_(partial_path(path_)),
       append_(request.append),
+      keeps_lock_(request.keeps_lock),
       original_(stamp(path_)) {
   try {
     if (!request.saved.is_null()) {
@@ -171,13 +172,14 @@ void PartialFile::close() {
   const bool owned = owned_;
   save();
   owned_ = owned;
-  file_ = Descriptor();
+  if (!keeps_lock_) file_ = Descriptor();
 }
 
 void PartialFile::commit() {
   if (append_ && stamp(path_) != original_) throw Error(action_ + ": something else changed it meanwhile");
   if (rename(partial_.c_str(), path_.c_str()) != 0) throw system_error(action_);
   owned_ = false;
+  file_ = Descriptor();
   sync_folder_of(path_);
 }
 

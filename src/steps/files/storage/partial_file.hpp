@@ -34,6 +34,7 @@ class PartialFile final : public OutputFile {
   int64_t size_ = 0;
   int64_t written_back_ = 0;
   bool append_;
+  bool keeps_lock_;
   std::string original_;  ///< The stamp of the file that is appended to.
   job::Value saved_;
   bool owned_ = false;  ///< The hidden file is ours, and no checkpoint needs it.

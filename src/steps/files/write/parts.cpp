@@ -1,7 +1,8 @@
 #include "steps/files/write/parts.hpp"
 
-#include <arrow/filesystem/filesystem.h>
+#include <arrow/filesystem/localfs.h>
 
+#include <cstdlib>
 #include <filesystem>
 #include <utility>
 
@@ -12,16 +13,31 @@ namespace {
 
 constexpr size_t kNumberDigits = 5;
 
-bool exists(const Place& place) {
-  if (!place.store) return std::filesystem::exists(place.path);
-  return must(place.store->GetFileInfo(place.path), "cannot read " + place.name()).IsFile();
+/// The highest number that a part has, or 0.
+int64_t last_part(const PartNames& names) {
+  const std::string first = names.name(1).path;
+  const std::string stem = first.substr(0, first.size() - names.ending.size() - kNumberDigits);
+  const size_t name_at = stem.rfind('/') + 1;
+  const Place& place = names.place;
+  arrow::fs::FileSelector folder;
+  folder.base_dir = place.store ? stem.substr(0, name_at) : std::filesystem::absolute(first).parent_path().native();
+  folder.allow_not_found = true;
+  const auto system = place.store ? place.store : std::make_shared<arrow::fs::LocalFileSystem>();
+  int64_t last = 0;
+  for (const arrow::fs::FileInfo& file :
+       must(system->GetFileInfo(folder), "cannot list the folder of " + place.name())) {
+    const std::string path = stem.substr(0, name_at) + file.base_name();
+    const int64_t number = path.starts_with(stem) ? std::strtoll(&path[stem.size()], nullptr, 10) : 0;
+    if (number > last && names.name(number).path == path) last = number;
+  }
+  return last;
 }
 
 /// Tells whether there were any.
 bool remove_parts(const PartNames& names, int64_t first) {
-  int64_t number = first;
-  while (remove_output(names.name(number))) ++number;
-  return number > first;
+  bool any = false;
+  for (int64_t number = first; remove_output(names.name(number)); ++number) any = true;
+  return any;
 }
 
 }  // namespace
@@ -43,7 +59,7 @@ Parts::Parts(PartNames names, OutputRequest request) : names_(std::move(names)),
   if (!saved.is_null()) {
     first_ = saved["first"].as_integer();
   } else if (names_.part_bytes > 0 && request_.append) {
-    while (exists(names_.name(first_))) ++first_;
+    first_ = last_part(names_) + 1;
   }
   for (const job::Value& part : saved["parts"].items) {
     if (!files_.empty()) current().close();
@@ -56,6 +72,7 @@ void Parts::open(job::Value saved) {
   OutputRequest request = request_;
   request.place = names_.name(first_ + std::ssize(files_));
   request.append &= names_.part_bytes == 0;
+  request.keeps_lock = files_.empty();  // One lock guards all the parts, which may be too many to keep open.
   request.saved = std::move(saved);
   files_.push_back(open_output(request));
 }
@@ -81,10 +98,11 @@ void Parts::commit() {
   for (const auto& file : files_) {
     if (file) file->commit();
   }
+  if (request_.append) return;
   const bool numbered = names_.part_bytes > 0 || names_.place.path.ends_with('/');
   if (numbered) remove_parts(names_, first_ + std::ssize(files_));
   // An earlier run may have had more players, whose rows would now be there twice.
-  if (names_.player.count == 1 || names_.player.index > 0 || request_.append) return;
+  if (names_.player.count == 1 || names_.player.index > 0) return;
   PartNames gone = names_;
   for (gone.player.index = gone.player.count; remove_parts(gone, 1);) ++gone.player.index;
 }

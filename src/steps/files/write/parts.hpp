@@ -34,7 +34,8 @@ class Parts {
   void start_next();
 
   job::Value save();
-  /// Also removes further parts that an earlier run left, which a reader would take for this run's.
+  /// Unless it appends, it also removes further parts that an earlier run left, which a reader would take for this
+  /// run's.
   void commit();
 
  private:

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/arrow_status.hpp"
+#include "base/text.hpp"
 #include "steps/files/background.hpp"
 #include "steps/files/storage/transcoder.hpp"
 #include "steps/files/write/row_writer.hpp"
@@ -28,7 +29,6 @@ std::string transcode(std::string_view text, const std::string& encoding, bool f
     out.clear();
   }
   if (!transcoder.convert(text, out) || !text.empty()) {
-    const auto starts_character = [](char c) { return (c & 0xC0) != 0x80; };
     const std::string_view character(text.begin(), std::find_if(text.begin() + 1, text.end(), starts_character));
     throw option_error("encoding", concat("the character ", quote(character), " does not exist in ", encoding),
                        "set encoding to utf-8");

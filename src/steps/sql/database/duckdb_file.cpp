@@ -9,9 +9,17 @@ namespace {
 
 using cql::Kind;
 
-Fetch fetch_of(const std::string& column, const SqlType& type) {
+/// A value that holds others comes as it is, unless Arrow would change one of those.
+Fetch nested_fetch(const std::string& column, const std::string& type) {
+  const auto has = [&](const auto&... names) { return (type.contains(names) || ...); };
+  if (has("HUGEINT", "BIGNUM", " BIT", "BIT[", "TIME WITH TIME ZONE")) return {.expression = column + "::text"};
+  return {.expression = column, .unfit = has("DATE", "TIMESTAMP") ? concat(column, "::text LIKE '%infinity%'") : ""};
+}
+
+Fetch fetch_of(const std::string& column, const std::string& type_text) {
+  const SqlType type(type_text);
+  if (type.dimensions > 1 || type.name == "struct" || type.name == "map") return nested_fetch(column, type_text);
   Fetch fetch{.expression = column};
-  if (type.dimensions > 1 || type.name == "struct" || type.name == "map") return fetch;
   if (type.kind == Kind::kVarint || type.kind == Kind::kUuid) fetch.type = type.cql_text();
   if (!type.kind || !fetch.type.empty()) fetch.expression += type.dimensions > 0 ? "::text[]" : "::text";
   if (type.is_moment()) {
@@ -42,7 +50,7 @@ class DuckdbFile final : public SqlDialect {
                                            size_t columns) const override {
     std::vector<Fetch> fetches;
     for (const std::string& type : column_types(connection, with, columns, "typeof")) {
-      fetches.push_back(fetch_of(column_alias(fetches.size()), SqlType(type)));
+      fetches.push_back(fetch_of(column_alias(fetches.size()), type));
     }
     return fetches;
   }

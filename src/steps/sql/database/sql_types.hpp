@@ -34,7 +34,8 @@ struct Storage {
   std::string cast;  ///< The SQL type to cast a staged value to. Empty for none.
   bool is_json = false;
   bool is_array = false;
-  bool takes_lists = true;  ///< If its driver does not, an array goes as a literal.
+  bool takes_lists = true;        ///< If its driver does not, an array goes as a literal.
+  bool respells_numbers = false;  ///< It turns a text that looks like a number into that number.
   bool has_nan = true;
   bool has_nul = true;  ///< The character.
   std::optional<int64_t> characters;

@@ -69,8 +69,11 @@ class SqliteFile final : public SqlDialect {
       storage.type = "double";
     } else if (has("bool")) {
       storage.type = "boolean";
-    } else if (has("numeric", "decimal")) {
+    } else if (has("numeric", "decimal", "number")) {
       storage.type = "decimal";
+      storage.significant_digits = kKeptDigits;
+    } else if (!type.empty() && !has("blob")) {  // Every other name, even STRING, is NUMERIC.
+      storage.respells_numbers = true;
       storage.significant_digits = kKeptDigits;
     }
     return storage;

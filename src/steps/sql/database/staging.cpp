@@ -6,14 +6,18 @@
 #include <arrow/array/concatenate.h>
 
 #include <algorithm>
+#include <charconv>
 #include <cmath>
 
 #include "base/arrow_status.hpp"
+#include "base/text.hpp"
 #include "steps/sql/number_text.hpp"
 #include "values/arrays.hpp"
 #include "values/durations.hpp"
 #include "values/fields.hpp"
 #include "values/formatter.hpp"
+#include "values/json_text.hpp"
+#include "values/scanner.hpp"
 
 namespace headrace::steps {
 namespace {
@@ -44,7 +48,7 @@ ArrayPtr as_intervals(const arrow::StringArray& durations) {
 
 /// Why a decimal does not fit, or nothing.
 std::string number_fault(std::string_view text, const Storage& storage) {
-  const std::string identity = number_identity(text);
+  const std::string identity = values::number_identity(text);
   const size_t exponent = identity.find('e');
   if (exponent == std::string::npos) return {};
   const int64_t digits = static_cast<int64_t>(exponent) - (identity.starts_with('-') ? 1 : 0);
@@ -57,6 +61,20 @@ std::string number_fault(std::string_view text, const Storage& storage) {
   return {};
 }
 
+/// Whether the text is a number, and not as SQLite would give that number back.
+bool would_be_respelt(std::string_view text, const Storage& storage) {
+  const std::string_view number = values::trim(text);
+  const bool is_number = number.find_first_not_of("0123456789+-.eE") == std::string_view::npos &&
+                         values::read_numeral(number, values::DecimalMark::kPoint);
+  if (!is_number) return false;
+  int64_t whole = 0;
+  std::from_chars(text.begin(), text.end(), whole);
+  if (text == std::to_string(whole)) return false;
+  const bool is_plain_fraction = values::is_json_number(text) && text.contains('.') && !text.ends_with('0') &&
+                                 !text.contains("0.0000") && text.find_first_of("eE") == std::string_view::npos;
+  return !is_plain_fraction || !number_fault(text, storage).empty();
+}
+
 std::string text_fault(std::string_view text, Kind kind, const Storage& storage) {
   if (kind == Kind::kDecimal) return storage.places || storage.significant_digits ? number_fault(text, storage) : "";
   if (const size_t point = text.find('.'); storage.places && point != std::string::npos) {
@@ -66,9 +84,9 @@ std::string text_fault(std::string_view text, Kind kind, const Storage& storage)
       return concat(*storage.places, " digits of a second");
     }
   }
+  if (storage.respells_numbers && would_be_respelt(text, storage)) return "such a text only as a number, unlike TEXT";
   if (!storage.has_nul && text.contains('\0')) return "no NUL character";
-  const auto starts_character = [](unsigned char byte) { return (byte & 0xC0) != 0x80; };
-  if (storage.characters && std::ranges::count_if(text, starts_character) > *storage.characters) {
+  if (storage.characters && std::cmp_greater(count_characters(text), *storage.characters)) {
     return concat(*storage.characters, " characters");
   }
   return {};

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-namespace headrace::cluster {
+namespace headrace {
 
 template <auto kFree>
 struct Freeing {
@@ -16,4 +16,4 @@ struct Freeing {
 template <typename T, auto kFree>
 using Handle = std::unique_ptr<T, Freeing<kFree>>;
 
-}  // namespace headrace::cluster
+}  // namespace headrace
