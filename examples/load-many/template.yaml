@@ -11,6 +11,6 @@ steps:
     type: cassandra_output
     from: read
     connection: ${url}
-    table: products
+    table: catalogue
     create_table: true
     partition_key: [sku]

@@ -72,7 +72,8 @@ std::string explain(Fault fault, std::string_view text, const cql::Type& type) {
     case Fault::kNeedsDateOrder:
       return concat(value, " is an ambiguous ", name, ": set date_order to dmy or mdy");
     case Fault::kNeedsDecimalMark:
-      return concat(value, " is an ambiguous ", name, ": set decimal_mark to point or comma");
+      return concat(value, " is an ambiguous ", name,
+                    ": set decimal_mark to point or comma, or spell it so that it has one meaning");
     case Fault::kNeedsEpochUnit:
       return concat(value, " is an ambiguous ", name, ": set epoch_unit to s, ms, us or ns");
   }

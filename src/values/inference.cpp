@@ -67,11 +67,18 @@ void TypeInference::observe(const arrow::StringArray& texts) {
       if (texts.IsValid(row) && !holds(kCandidates[i], texts.GetView(row), scratch)) ruled_out_ |= 1U << i;
     }
   }
+  if (narrowest() == Kind::kDecimal) marks_.observe(texts);
+}
+
+Kind TypeInference::narrowest() const {
+  const auto first = static_cast<size_t>(std::countr_one(ruled_out_));
+  return seen_ && first < kCandidates.size() ? kCandidates[first] : Kind::kText;
 }
 
 cql::Type TypeInference::type() const {
-  const auto first = static_cast<size_t>(std::countr_one(ruled_out_));
-  return {.kind = seen_ && first < kCandidates.size() ? kCandidates[first] : Kind::kText};
+  // Where decimal commas are possible, `1.234` may be an integer, so it stays text.
+  const bool commas = marks_.doubt() || marks_.format().decimal_mark == DecimalMark::kComma;
+  return {.kind = narrowest() == Kind::kDecimal && commas ? Kind::kText : narrowest()};
 }
 
 std::vector<Problem> misfits(const cql::Type& inferred, const arrow::StringArray& texts) {

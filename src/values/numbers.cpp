@@ -55,7 +55,9 @@ bool read_whole_part(Scanner& in, DecimalMark mark, std::string& digits) {
 }
 
 Fault parse_numeral(std::string_view text, const TextFormat& format, Numeral& numeral) {
-  const bool unknown = format.decimal_mark == DecimalMark::kUnknown;
+  // Where both habits meet, as in rejects that were typed and rejects that were not, a comma elsewhere tells nothing.
+  const bool both_marks = format.decimal_mark == DecimalMark::kComma && format.comma_likely && format.mixed_habits;
+  const bool unknown = format.decimal_mark == DecimalMark::kUnknown || (both_marks && !text.contains(','));
   std::optional<Numeral> read = read_numeral(text, unknown ? DecimalMark::kPoint : format.decimal_mark);
   if (unknown && (text.contains(',') || format.comma_likely)) {
     std::optional<Numeral> other = read_numeral(text, DecimalMark::kComma);

@@ -191,3 +191,8 @@ def test_a_trickle_is_passed_on_before_the_input_ends(headrace, form, first, sec
 def test_a_footer_is_not_taken_for_the_header(files):
     reading = files.read("id,name\n1,a\n2,b\n\nExported by,admin,today\n", status=1)
     assert (reading.rows, reading.rejected_lines) == ([{"id": "1", "name": "a"}, {"id": "2", "name": "b"}], [5])
+
+
+def test_describe_infers_what_a_load_would(files):
+    files.headrace.write("in.csv", "id;amount\n1;5\n2;1.200\n")
+    assert "amount text" in files.headrace("describe", "in.csv").stdout

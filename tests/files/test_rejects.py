@@ -41,3 +41,16 @@ def test_other_columns_get_a_file_of_their_own(files, ending):
     assert files.read_path(f"bad.{ending}").rows == [{"a": "3", "b": None}] * 2
     third = files.read_path(f"bad-third.{ending}", keep_reject_columns=True).rows
     assert [(row["c"], int(row["_reject_line"])) for row in third] == [("3", 3)]
+
+
+def test_typed_and_untyped_rejects_in_one_file_are_not_misread(files):
+    rejects = 'price,_reject_reason\n"3,5",x\n1556.91,x\n1.125,x\n'
+    reading = files.read(rejects, status=1, schema={"price": "decimal"}, decimal_mark="comma")
+    assert (reading.rows, reading.rejected_lines) == ([{"price": 3.5}, {"price": 1556.91}], [4])
+    assert "--decimal-mark" in files.read(rejects, status=2, schema={"price": "decimal"}).stderr
+
+
+def test_rejects_are_not_read_in_the_encoding_of_their_source(files):
+    rejects = "name,_reject_reason\nGröße,x\n"
+    assert "rejects in UTF-8" in files.read(rejects, status=2, encoding="windows-1252").stderr
+    assert files.read(rejects.encode("windows-1252"), encoding="windows-1252").rows == [{"name": "Größe"}]

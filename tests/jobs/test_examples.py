@@ -31,7 +31,7 @@ def test_one_template_loads_many_files_into_many_tables(headrace, examples, cass
         return sorted(tuple(row) for row in cassandra.execute(f"SELECT {columns} FROM {keyspace}.{table}"))
 
     prices = [("007", Decimal("7.50")), ("012", Decimal("24.00")), ("031", Decimal("1.95"))]
-    assert rows("sku, price", "products") == prices
+    assert rows("sku, price", "catalogue") == prices
     assert rows("store, city", "stores") == [(1, "Bergen"), (2, "Porto")]
     assert rows("sku, quantity, counted", "stock WHERE store = 2") == [
         ("007", 45, date(2027, 1, 5)),

@@ -109,3 +109,9 @@ def test_the_cql_step_runs_a_script(headrace, cassandra):
     headrace.run_job(job)
     assert sorted(cassandra.execute(f"SELECT id, v FROM {name}")) == [(1, "x'); DROP TABLE t; --"), (2, None)]
     assert "statement 1 of script" in headrace.run_job(job, status=None).stderr
+
+
+def test_a_factor_that_no_quorum_could_meet_is_refused_at_once(headrace, cassandra):
+    url = f"{cassandra.server_url}/{cassandra.unique_name(cassandra.keyspace)}/notes"
+    flags = ["--create-keyspace", "3", "--create-table", "--partition-key", "id"]
+    assert "more nodes" in headrace("load", "-", url, *flags, stdin="id\n1\n", status=2).stderr

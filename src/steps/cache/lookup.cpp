@@ -83,8 +83,12 @@ class Lookup final : public engine::Operator {
   /// Gives the positions of the keys in the cache.
   std::vector<int> match_keys() {
     const bool own_names = cache_keys_.empty();
-    auto positions = field_positions(*cache_->schema, own_names ? keys_ : cache_keys_,
-                                     own_names ? "keys" : "cache_keys", "cache " + name_);
+    for (const std::string& key : keys_) {
+      if (!own_names || cache_->schema->GetFieldIndex(key) >= 0) continue;
+      throw option_error("keys", concat("cache ", name_, " has no field ", quote(key)),
+                         "name its own key in cache_keys; its fields are " + join(cache_->schema->field_names()));
+    }
+    auto positions = field_positions(*cache_->schema, own_names ? keys_ : cache_keys_, "cache_keys", "cache " + name_);
     blaming_option("keys", [&] {
       for (size_t i = 0; i < positions.size(); ++i) {
         const auto& incoming = context_->input_schema()->field(key_positions_[i]);

@@ -1,11 +1,13 @@
 #include "steps/cassandra/ddl.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 #include <map>
 #include <span>
 #include <vector>
 
 #include "base/error.hpp"
+#include "cluster/session.hpp"
 #include "job/options.hpp"
 
 namespace headrace::steps {
@@ -108,6 +110,21 @@ cluster::Replication read_replication(const job::Value& setting, const std::stri
   }
   cluster::Replication replication(entries.begin(), entries.end());
   replication.try_emplace("class", "NetworkTopologyStrategy");
+  return replication;
+}
+
+cluster::Replication read_replication(const job::Value& setting, cluster::Session& session) {
+  const cluster::Cluster& cluster = session.cluster();
+  cluster::Replication replication = read_replication(setting, cluster.datacenter());
+  const auto local = replication.find(cluster.datacenter());
+  const bool counts_nodes = cluster.config().discover && cluster.limits().service == cluster::Service::kCassandra;
+  if (counts_nodes && local != replication.end() && session.options().consistency == cql::Consistency::kLocalQuorum &&
+      std::atoi(local->second.c_str()) / 2 >= cluster.local_nodes()) {
+    throw option_error("create_keyspace",
+                       concat("a quorum of ", local->second, " replicas needs more nodes than ", cluster.datacenter(),
+                              " has, which is ", cluster.local_nodes()),
+                       "give a lower factor");
+  }
   return replication;
 }
 

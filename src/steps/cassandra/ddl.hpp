@@ -28,5 +28,7 @@ std::string create_index_statement(const std::string& keyspace, const cluster::I
 /// Reads a replication setting as users give it: a factor for `datacenter`, factors by data centre, or the whole map
 /// with its `class`. Throws Error.
 cluster::Replication read_replication(const job::Value& setting, const std::string& datacenter);
+/// The same for a keyspace that the session is to write to. Throws Error if it has too few nodes for a quorum.
+cluster::Replication read_replication(const job::Value& setting, cluster::Session& session);
 
 }  // namespace headrace::steps

@@ -60,7 +60,7 @@ Sample take_sample(FileSet& files) {
 Column examine(const arrow::Field& field, int index, const Sample& sample) {
   Column column{field.name()};
   const values::Formatter formatter(field, values::Syntax::kText);
-  values::TypeInference inference;
+  values::TypeInference inference(values::text_format(field));
   std::unordered_set<std::string> seen;
   for (const engine::Batch& batch : sample.batches) {
     const auto texts = formatter.format(*batch.rows->column(index));

@@ -12,7 +12,6 @@
 #include "steps/schema/names.hpp"
 #include "values/arrays.hpp"
 #include "values/decoder.hpp"
-#include "values/evidence.hpp"
 #include "values/fields.hpp"
 #include "values/fixed_point.hpp"
 #include "values/inference.hpp"
@@ -83,18 +82,12 @@ std::vector<Output> declared_outputs(const job::Schema& declared, const arrow::S
 
 void infer(Output& output, const std::vector<engine::Batch>& sample) {
   if (!values::is_plain_text(*output.field)) return;
-  values::TypeInference inference;
-  values::Evidence marks({.kind = cql::Kind::kDecimal}, values::text_format(*output.field));
+  values::TypeInference inference(values::text_format(*output.field));
   for (const engine::Batch& batch : sample) {
     const auto column = batch.rows ? batch.rows->GetColumnByName(output.field->name()) : nullptr;
-    if (!column) continue;
-    inference.observe(*texts_of(*column));
-    if (inference.type().kind == cql::Kind::kDecimal) marks.observe(*texts_of(*column));
+    if (column) inference.observe(*texts_of(*column));
   }
   if (inference.type().kind == cql::Kind::kText) return;
-  // Where decimal commas are possible, `1.234` may be an integer, so it stays text.
-  const bool commas = marks.doubt() || marks.format().decimal_mark == values::DecimalMark::kComma;
-  if (inference.type().kind == cql::Kind::kDecimal && commas) return;
   output = {values::arrow_field(output.field->name(), inference.type()), output.input, true, true};
 }
 

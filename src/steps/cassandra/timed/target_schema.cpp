@@ -16,8 +16,7 @@ void add_keyspace(const TablePairs& pairs, const job::Value& replication, std::v
   }
   cluster::Keyspace keyspace = *cluster::find_keyspace(pairs.source(), pairs.source_keyspace());
   keyspace.name = pairs.target_keyspace();
-  blaming_option("create_keyspace",
-                 [&] { keyspace.replication = read_replication(replication, pairs.target().cluster().datacenter()); });
+  blaming_option("create_keyspace", [&] { keyspace.replication = read_replication(replication, pairs.target()); });
   statements.push_back(create_keyspace_statement(keyspace, IfExists::kKeep));
 }
 

@@ -141,7 +141,7 @@ cluster::Table TableSetup::new_table(const TableName& name, const RowOptions& ro
                          concat("there is no keyspace ", quote(name.keyspace), " to create the table in"),
                          "to create it too, give its replication with create_keyspace");
     }
-    const auto replication = read_replication(options_.create_keyspace, session_.cluster().datacenter());
+    const auto replication = read_replication(options_.create_keyspace, session_);
     changes_.push_back(create_keyspace_statement({name.keyspace, replication}, IfExists::kKeep));
   }
 

@@ -71,11 +71,12 @@ FileSet::FileSet(ReadOptions options, const std::string& step, Cancelled cancell
     add_columns(file, member, columns);
 
     const FileLayout& layout = member.layout;
-    // Rejects are an excerpt, without the values that showed the decimal mark of their source.
+    // Rejects lack the values that showed their source's decimal mark, and those that had a type are spelt anew.
     const bool are_rejects = member.schema->GetFieldIndex(std::string(engine::kRejectReason)) >= 0;
     format.comma_likely |= are_rejects || (layout.csv && layout.csv->separator == ';');
     const auto& first = members_.front().layout.csv;
     const bool has_values = member.schema->num_fields() > 0;
+    format.mixed_habits |= are_rejects;
     format.mixed_habits |= has_values && (!layout.csv || (first && first->separator != layout.csv->separator));
     const std::string note = has_values ? layout.note : "the file has no rows";
     if (!note.empty()) notes_.push_back(concat(file.name(), ": ", note));

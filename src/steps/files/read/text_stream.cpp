@@ -10,6 +10,8 @@
 
 #include "base/arrow_status.hpp"
 #include "base/scan.hpp"
+#include "engine/batch.hpp"
+#include "values/scalars.hpp"
 
 namespace headrace::steps {
 namespace {
@@ -19,6 +21,13 @@ constexpr int64_t kFirstLookBytes = int64_t{128} << 10;
 
 /// Valid in no UTF-8 text.
 constexpr char kInvalidByte = '\xFF';
+
+/// A job that is run again on its own rejects still names the encoding of its source, which would garble them.
+bool are_rejects_in_utf8(std::string_view start) {
+  const std::string_view lines = start.substr(0, start.rfind('\n'));
+  return lines.substr(0, lines.find('\n')).contains(engine::kRejectReason) && !values::is_ascii(lines) &&
+         valid_utf8_length(lines) == lines.size();
+}
 
 }  // namespace
 
@@ -31,6 +40,11 @@ TextStream::TextStream(const ReadRequest& request)
     if (ahead_.starts_with("\xFE\xFF")) encoding_ = "utf-16be";
   }
   if (!is_utf8(encoding_)) {
+    if (are_rejects_in_utf8(ahead_)) {
+      throw option_error("encoding",
+                         concat(request.file.name(), " holds rejects in UTF-8, and encoding is ", encoding_),
+                         "leave --encoding out, or run the job with --set STEP.encoding=utf-8");
+    }
     transcoder_.emplace(encoding_, "utf-8");
     decode(std::exchange(ahead_, {}));
   }
