@@ -1,4 +1,5 @@
 #include <arrow/util/config.h>
+#include <malloc.h>
 
 #include <algorithm>
 #include <csignal>
@@ -51,6 +52,9 @@ int main(int count, char** words) {
   // A closed pipe or a file-size limit then fails the write, which is reported like any other failure.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
+  // Buffers of a megabyte or two come and go all the time, and new pages cost more than filling them.
+  mallopt(M_MMAP_THRESHOLD, 4 << 20);
+  mallopt(M_TRIM_THRESHOLD, 16 << 20);
 #ifdef ARROW_JEMALLOC
   // With Arrow's default allocator, a job that streams batches between threads holds half as much memory again.
   setenv("ARROW_DEFAULT_MEMORY_POOL", "jemalloc", /*overwrite=*/0);

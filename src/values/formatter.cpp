@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <span>
 #include <vector>
 
 #include "base/error.hpp"
@@ -37,6 +38,13 @@ bool any_needs_json_escape(std::string_view bytes) {
     for (size_t i = 0; i < kBlock; ++i) found |= static_cast<uint8_t>(needs_json_escape(bytes[i]));
   }
   return found != 0 || std::ranges::any_of(bytes, needs_json_escape);
+}
+
+/// The array's values if they are floats that need no dressing, as an embedding's thousands are. Otherwise none.
+std::span<const float> finite_floats(const arrow::Array& array) {
+  if (array.type_id() != Type::FLOAT || array.null_count() != 0) return {};
+  const std::span floats(array.data()->GetValues<float>(1), static_cast<size_t>(array.length()));
+  return std::ranges::all_of(floats, [](float value) { return std::isfinite(value); }) ? floats : floats.first(0);
 }
 
 /// `write(row, out)` appends each value that is not null.
@@ -246,14 +254,21 @@ class Writer {
 
   [[nodiscard]] Texts sequences(const arrow::Array& array, const cql::Type& type) const {
     const Lists lists(array);
-    const Texts elements = write(*lists.values, type.elements[0]);
     const std::string_view brackets = cql() && type.kind == Kind::kSet ? "{}" : "[]";
     // DSBulk cuts a vector at each comma that has a space after it, and at no other.
     const bool spaced = type.kind == Kind::kVector && spelling_.format.style == TextStyle::kDsbulk;
-    return joined(array, lists, brackets, all_bytes(*elements).size(), [&](int64_t index, std::string& out) {
-      if (spaced && out.back() == ',') out += ' ';
-      append_part(*elements, index, out);
-    });
+    const auto each = [&](size_t bytes, auto append) {
+      return joined(array, lists, brackets, bytes, [&](int64_t index, std::string& out) {
+        if (spaced && out.back() == ',') out += ' ';
+        append(index, out);
+      });
+    };
+    if (const std::span floats = finite_floats(*lists.values); !floats.empty()) {
+      return each(floats.size() * 10, [&](int64_t index, std::string& out) { append_real(floats[index], out); });
+    }
+    const Texts elements = write(*lists.values, type.elements[0]);
+    return each(all_bytes(*elements).size(),
+                [&](int64_t index, std::string& out) { append_part(*elements, index, out); });
   }
 
   [[nodiscard]] Texts maps(const arrow::Array& array, const cql::Type& type) const {
