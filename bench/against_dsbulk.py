@@ -55,7 +55,7 @@ class Race:
         return self.bench.url(table, self.port) + self.url_options
 
     def _peer(self, name: str, verb: str, path: object) -> Command:
-        flags = self.peer_flags + (dsbulk.TUNED[verb] if name == TUNED else [])
+        flags = self.peer_flags + (dsbulk.tuned(verb, len(self.data.shape.columns)) if name == TUNED else [])
         flags += ["-c", "json"] if self.ending == "jsonl" else []
         return dsbulk.command(self.bench, verb, self._table, path, *flags, port=self.port)
 

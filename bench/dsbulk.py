@@ -8,11 +8,21 @@ from bench.measure import Command
 
 VERSION = "1.11.0"
 
-# Its own tuning advice: batches by replica set, as large as stays under the server's limit, and more queries in flight.
-TUNED = {
-    "load": ["--batch.mode", "REPLICA_SET", "--batch.maxSizeInBytes", "20000", "--engine.maxConcurrentQueries", "64"],
-    "unload": ["--schema.splits", "32", "--engine.maxConcurrentQueries", "8"],
-}
+
+def tuned(verb: str, columns: int) -> list[str]:
+    """Its own advice: batches by replica set, as large as the server takes, and more queries in flight."""
+    if verb == "unload":
+        return ["--schema.splits", "32", "--engine.maxConcurrentQueries", "8"]
+    rows = min(32, 1600 // columns)  # The server counts some 20 bytes more for each cell than DSBulk does.
+    batches = [
+        "--batch.mode",
+        "REPLICA_SET",
+        "--batch.maxSizeInBytes",
+        "20000",
+        "--batch.maxBatchStatements",
+        str(rows),
+    ]
+    return [*batches, "--engine.maxConcurrentQueries", "64"]
 
 
 def command(bench: Bench, verb: str, table: str, path: object, *flags: str, port: int | None = None) -> Command:
