@@ -9,7 +9,7 @@ from bench.harness import ROOT, Bench
 
 
 def run(bench: Bench) -> None:
-    data = bench.dataset(ORDERS, bench.rows(500_000))
+    data = bench.dataset(ORDERS, bench.rows(250_000))
     bench.create_table(READINGS, "starts_the_node")
     relay = [sys.executable, str(ROOT / "bench/peers/slow_link.py"), str(bench.port), "0.010"]
     with subprocess.Popen(relay, stdout=subprocess.PIPE, text=True) as link:
@@ -19,4 +19,4 @@ def run(bench: Bench) -> None:
         finally:
             link.kill()
     with bench.own_cluster("--nodes", "3") as three:
-        Race(three, three.dataset(READINGS, three.rows(500_000)), "three nodes and replicas").run()
+        Race(three, three.dataset(READINGS, three.rows(250_000)), "three nodes and replicas").run()

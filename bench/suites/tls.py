@@ -15,7 +15,7 @@ PLAIN, TLS = "plain text", "TLS"
 def run(bench: Bench) -> None:
     with bench.own_cluster("--tls", "--yaml", "client_encryption_options={optional: true}") as secured:
         (truststore,) = re.findall(rf"^{secured.name}: TLS: truststore=(.*)$", secured.sandbox("status"), re.MULTILINE)
-        compare(secured, secured.dataset(ORDERS, secured.rows(1_000_000)), truststore)
+        compare(secured, secured.dataset(ORDERS, secured.rows(500_000)), truststore)
         against_dsbulk(secured, truststore)
 
 
@@ -59,7 +59,7 @@ def compare(bench: Bench, data: Dataset, truststore: str) -> None:
         for name, url in urls.items()
     ]
     for title, contenders in (("load", loads), ("unload", unloads)):
-        measured = bench.compare(contenders)
+        measured = bench.compare(contenders, repeats=3 * bench.repeats)  # The difference is near the noise.
         bench.report.measurements(f"{title} with and without TLS", data.rows, measured)
         cost = 100 * (1 - measured[PLAIN].seconds / measured[TLS].seconds)
         bench.report.result(f"{title}: rate lost to TLS", cost, "%", at_most=15)

@@ -17,6 +17,12 @@ using job::Value;
 constexpr std::chrono::seconds kLongestDrain{10};
 constexpr std::chrono::milliseconds kStopPoll{50};
 
+/// A checkpoint drains the steps, which costs a load a fifth of a second. So a run that goes on makes them more rarely.
+bool is_checkpoint_due(std::chrono::duration<double> since_last, std::chrono::duration<double> since_start,
+                       std::chrono::milliseconds interval) {
+  return since_last >= interval * std::clamp(since_start / std::chrono::seconds(4), 1.0, 8.0);
+}
+
 }  // namespace
 
 Subjob::Subjob(JobRun& job, const std::vector<size_t>& steps, std::string key, Purpose purpose)
@@ -202,7 +208,7 @@ void Subjob::stream() {
 }
 
 void Subjob::read_sources() {
-  last_checkpoint_ = Clock::now();
+  const Clock::time_point start = last_checkpoint_ = Clock::now();
   for (const auto& node : nodes_) {
     if (!node->inputs().empty() || interrupted_) continue;
     // Without this, the rows of a later source could overtake those of an earlier one on their way to a union.
@@ -210,7 +216,9 @@ void Subjob::read_sources() {
     for (bool more = node->source() != nullptr; more && !interrupted_ && guard(*node, [&] { more = node->pull(); });) {
       if (run().previewed) cancel();
       if (more && run().stop_requests() > 0) interrupted_ = true;
-      const bool due = Clock::now() - last_checkpoint_.load() >= run().environment.checkpoint_interval;
+      const Clock::time_point now = Clock::now();
+      const bool due =
+          is_checkpoint_due(now - last_checkpoint_.load(), now - start, run().environment.checkpoint_interval);
       if (more && !interrupted_ && keeps_checkpoints_ && due && !mark_under_way_) send(Mark::kPause);
     }
   }
