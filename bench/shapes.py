@@ -84,7 +84,6 @@ VECTORS = Shape(
     ),
     ("id",),
 )
-# No tuning has seen this one.
 MESSAGES = Shape(
     "messages",
     "messages in skewed partitions",
