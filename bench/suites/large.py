@@ -1,4 +1,4 @@
-"""Ten million rows, against DSBulk. Only its tuned run takes part, as each load takes it five minutes."""
+"""Ten million rows, against DSBulk. Only its tuned run takes part, as each load takes it minutes."""
 
 from bench.against_dsbulk import TUNED, Race
 from bench.data import READINGS
